@@ -13,11 +13,13 @@ NEGLIGIBLE = 1e-8
 def correlate(values: Floats, observed: Mask) -> Floats:
     """Pearson's r of each pair of columns, on the rows that have both; NaN where it is undefined.
 
-    R: `cor(values, use="pairwise")`. `values` should be centred, and may be a stack of tables.
+    R: `cor(values, use="pairwise")`. `values` should be centred, and either may be a stack of tables.
     """
-    present = observed.astype(float)
-    filled = np.where(observed, values, 0.0)
-    n = np.maximum(present.T @ present, 1)
+    if observed.all():  # every pair has the same rows, so one column of sums serves them all
+        present, filled = np.ones((values.shape[-2], 1)), values
+    else:
+        present, filled = observed.astype(float), np.where(observed, values, 0.0)
+    n = np.maximum(present.mT @ present, 1)
     sums = filled.mT @ present
     squares = (filled**2).mT @ present - sums**2 / n
     squares[squares < NEGLIGIBLE] = np.nan
@@ -28,9 +30,9 @@ def correlate(values: Floats, observed: Mask) -> Floats:
 def smooth(r: Floats) -> Floats:
     """Make pairwise correlations consistent, by raising negative eigenvalues to zero and rescaling."""
     values, vectors = np.linalg.eigh(r)
-    covariance = (vectors * np.maximum(values, 0)) @ vectors.T
-    sd = np.sqrt(np.diag(covariance))
-    return covariance / np.outer(sd, sd)
+    covariance = (vectors * np.maximum(values, 0)[..., None, :]) @ vectors.mT
+    sd = np.sqrt(np.linalg.diagonal(covariance))[..., None]
+    return covariance / (sd * sd.mT)
 
 
 def kmo(r: Floats) -> tuple[float, Floats]:

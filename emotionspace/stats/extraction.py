@@ -1,73 +1,106 @@
-"""Unrotated loadings from a correlation matrix."""
+"""Unrotated loadings from a correlation matrix, or from a stack of them at once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
-from .arrays import Floats, Mask
+from .arrays import Floats, Integers, Mask
+from .correlation import NEGLIGIBLE
+from .newton import minimise
 
 # The floor of R's psych and factanal. A uniqueness that rests on it is a Heywood case.
 LEAST_UNIQUENESS = 0.005
 
-# From a matrix, uniquenesses and a number of factors: the misfit, its gradient and the loadings.
-Criterion = Callable[[Floats, Floats, int], tuple[float, Floats, Floats]]
-
 
 @dataclass(frozen=True)
 class Extraction:
+    """For a stack of matrices, each array is a stack too."""
+
     loadings: Floats
     heywood: Mask
-    converged: bool
+    converged: Mask
 
 
 def extract(r: Floats, factors: int, method: str) -> Extraction:
-    """R: `psych::fa(r, factors, fm=method, rotate="none")`, or `psych::principal` for "pca"."""
+    """R: `psych::fa(r, factors, fm=method, rotate="none")`, or `psych::principal` for "pca".
+
+    Every matrix starts from its own squared multiple correlations, so it gets the same fit alone as in a stack.
+    """
     if method == "pca":
-        values, vectors = _eigen(r)
-        return Extraction(_loadings(values, vectors, factors), np.zeros(len(r), bool), converged=True)
-    criterion: Criterion = {"minres": _least_squares, "ml": _likelihood}[method]
-
-    def misfit(uniqueness: Floats) -> tuple[float, Floats]:
-        return criterion(r, uniqueness, factors)[:2]
-
-    fit = minimize(
-        misfit,
-        np.clip(1 / np.diag(np.linalg.inv(r)), LEAST_UNIQUENESS, 1),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(LEAST_UNIQUENESS, 1)] * len(r),
-        options={"ftol": 1e-15, "gtol": 1e-9, "maxiter": 5000},
+        return Extraction(_loadings(*_eigen(r), factors), np.zeros(r.shape[:-1], bool), np.ones(r.shape[:-2], bool))
+    stack = r.reshape(-1, *r.shape[-2:])
+    inverse = np.linalg.inv(stack + NEGLIGIBLE * np.eye(r.shape[-1]))  # a resample's matrix may be singular
+    start = np.clip(1 / np.linalg.diagonal(inverse), LEAST_UNIQUENESS, 1)
+    loadings, uniqueness, converged = {"minres": _least_squares, "ml": _likelihood}[method](stack, start, factors)
+    return Extraction(
+        loadings.reshape(*r.shape[:-1], factors),
+        uniqueness.reshape(r.shape[:-1]) <= LEAST_UNIQUENESS * 1.001,
+        converged.reshape(r.shape[:-2]),
     )
-    _, gradient, loadings = criterion(r, fit.x, factors)
-    # The line search gives up at rounding error and calls that failure, so judge by the slope that is left.
-    slope = fit.x - np.clip(fit.x - gradient * fit.x, LEAST_UNIQUENESS, 1)
-    return Extraction(loadings, fit.x <= LEAST_UNIQUENESS * 1.001, bool(np.abs(slope).max() < 1e-4))
 
 
-def _least_squares(r: Floats, uniqueness: Floats, factors: int) -> tuple[float, Floats, Floats]:
-    """Minimum residual (Harman and Jones): half the sum of squares of r − Ψ − LLᵀ."""
-    reduced = r - np.diag(uniqueness)
-    loadings = _loadings(*_eigen(reduced), factors)
-    residual = reduced - loadings @ loadings.T
-    return float(np.sum(residual**2)) / 2, -np.diag(residual), loadings
+def _least_squares(r: Floats, start: Floats, factors: int) -> tuple[Floats, Floats, Mask]:
+    """Minimum residual (Harman and Jones): half the sum of squares of r − Ψ − LLᵀ, or of r − Ψ's unused eigenvalues."""
+
+    def reduced(r: Floats, uniqueness: Floats) -> tuple[Floats, Floats]:
+        return _eigen(r - uniqueness[:, None] * np.eye(r.shape[-1]))
+
+    def misfit(which: Integers, uniqueness: Floats) -> tuple[Floats, Floats, Floats]:
+        values, vectors = reduced(r[which], uniqueness)
+        unused = _unused(values, factors)
+        return np.sum(values**2 * unused, axis=1) / 2, *_derivatives(values, vectors, np.ones_like(values), factors)
+
+    uniqueness, converged = minimise(misfit, start, LEAST_UNIQUENESS, 1)
+    return _loadings(*reduced(r, uniqueness), factors), uniqueness, converged
 
 
-def _likelihood(r: Floats, uniqueness: Floats, factors: int) -> tuple[float, Floats, Floats]:
-    """Maximum likelihood (Jöreskog): Σ(e − log e − 1) over the unused eigenvalues of Ψ^-½ r Ψ^-½."""
-    root = np.sqrt(uniqueness)
-    values, vectors = _eigen(r / np.outer(root, root))
-    loadings = root[:, None] * _loadings(values - 1, vectors, factors)
-    unused = np.concatenate([np.minimum(values[:factors], 1), values[factors:]])
-    gradient = (np.sum(loadings**2, axis=1) + uniqueness - 1) / uniqueness**2
-    return float(np.sum(unused - np.log(unused) - 1)), gradient, loadings
+def _likelihood(r: Floats, start: Floats, factors: int) -> tuple[Floats, Floats, Mask]:
+    """Maximum likelihood (Jöreskog): Σ(e − log e − 1) over the unused eigenvalues of Ψ^-½ r Ψ^-½, sought in log Ψ."""
+
+    def reduced(r: Floats, logs: Floats) -> tuple[Floats, Floats]:
+        values, vectors = _eigen(r * np.exp(-(logs[:, None] + logs[:, :, None]) / 2))
+        return values - 1, vectors
+
+    def misfit(which: Integers, logs: Floats) -> tuple[Floats, Floats, Floats]:
+        excess, vectors = reduced(r[which], logs)
+        # The same sum plus the constant log det r, which leaves it finite when r is singular.
+        terms = np.where(_unused(excess, factors), excess, np.log1p(np.maximum(excess, 0))) + logs
+        return terms.sum(axis=1), *_derivatives(excess, vectors, excess + 1, factors)
+
+    logs, converged = minimise(misfit, np.log(start), np.log(LEAST_UNIQUENESS), 0)
+    return np.exp(logs / 2)[:, :, None] * _loadings(*reduced(r, logs), factors), np.exp(logs), converged
+
+
+def _derivatives(values: Floats, vectors: Floats, rates: Floats, factors: int) -> tuple[Floats, Floats]:
+    """The gradient and Hessian of either misfit, where parameter i lowers eigenvalue m by wₘ vᵢₘ² (w is `rates`).
+
+    With m over the unused eigenvalues d and n over the used: gᵢ = −Σ dₘ vᵢₘ², and
+    H = (Σ wₘ vₘvₘᵀ) ∘ (Σ vₘvₘᵀ) + ΣΣ dₘ (wₘ + wₙ) / (dₘ − dₙ) · vₘvₘᵀ ∘ vₙvₙᵀ.
+    """
+    unused = _unused(values, factors)
+    rows = np.ascontiguousarray(vectors.mT)
+
+    def outer_sum(weights: Floats | Mask) -> Floats:
+        return (vectors * weights[:, None]) @ rows
+
+    left = values * unused
+    hessian = outer_sum(rates * unused) * outer_sum(unused)
+    for n in range(factors):
+        gap = np.minimum(values - values[:, [n]], -NEGLIGIBLE)
+        pull = left * (rates + rates[:, [n]]) / gap * ~unused[:, [n]]
+        hessian += outer_sum(pull) * rows[:, n, :, None] * rows[:, n, None, :]
+    return -np.einsum("sim,sim,sm->si", vectors, vectors, left), hessian
+
+
+def _unused(values: Floats, factors: int) -> Mask:
+    return (np.arange(values.shape[-1]) >= factors) | (values <= 0)
 
 
 def _eigen(matrix: Floats) -> tuple[Floats, Floats]:
-    values, vectors = np.linalg.eigh(matrix)
-    return values[::-1], vectors[:, ::-1]
+    """Largest first. Reversing the order instead would leave arrays that multiply slowly."""
+    values, vectors = np.linalg.eigh(-matrix)
+    return -values, vectors
 
 
 def _loadings(values: Floats, vectors: Floats, factors: int) -> Floats:
-    return vectors[:, :factors] * np.sqrt(np.maximum(values[:factors], 0))
+    return vectors[..., :factors] * np.sqrt(np.maximum(values[..., None, :factors], 0))

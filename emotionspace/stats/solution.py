@@ -1,6 +1,7 @@
 """The result of one analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -42,10 +43,21 @@ class Solution:
     def factors(self) -> int:
         return int(self.loadings.shape[1])
 
+    @property
+    def oblique(self) -> bool:
+        return self.rotation in ("promax", "oblimin")
+
     def place(self, values: Floats) -> Floats:
         """The scores of other stimuli, from their values on all of the input's scales, by the same weights."""
         z = standardise(values[:, self.columns], like=(self.centre, self.sd))
-        return z if self.method == SCALES_AS_AXES else regression_scores(z, self.correlations, self.loadings @ self.phi)
+        if self.method == SCALES_AS_AXES:
+            return z * np.diag(self.loadings)
+        return regression_scores(z, self.correlations, self.loadings @ self.phi)
+
+    def turned(self, signs: Floats) -> Self:
+        """The same space, in which each factor whose sign is -1 points the other way."""
+        phi = self.phi * np.outer(signs, signs)
+        return replace(self, loadings=self.loadings * signs, phi=phi, scores=self.scores * signs)
 
     @property
     def communalities(self) -> Floats:
