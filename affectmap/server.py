@@ -13,7 +13,7 @@ from collections.abc import Callable
 from django.conf import settings
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
-from django.db import DatabaseError
+from django.db import close_old_connections
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
@@ -24,6 +24,7 @@ from .startup import start_django
 
 THREADS = 8
 WORKERS = 2  # so that hours of annotating do not hold up an import
+HOUSEKEEPING_SECONDS = 5
 # Each browser holds several idle connections. select() is limited to 512 sockets on Windows, which has no poll().
 CONNECTIONS = 500 if sys.platform == "win32" else 4000
 
@@ -68,6 +69,7 @@ def serve(host: str, listener: socket.socket, announce: Callable[[str], None]) -
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for _ in range(WORKERS):
         threading.Thread(target=_supervise, daemon=True).start()
+    threading.Thread(target=_keep_house, daemon=True).start()
     announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
     server.run()
 
@@ -85,19 +87,27 @@ def _connection_limit() -> int:
 
 
 def _supervise() -> None:
-    """Restart a worker whenever it exits, and requeue the jobs that died with it."""
-    from jobs.tasks import revive_dead_jobs
-
+    """Restart a worker whenever it exits."""
     while threading.main_thread().is_alive():
         worker = multiprocessing.get_context("spawn").Process(target=_work, daemon=True)
         worker.start()
-        while worker.is_alive():
-            worker.join(5)
-            try:
-                revive_dead_jobs()
-            except DatabaseError:
-                logging.exception("Could not look for dead jobs")
+        worker.join()
         time.sleep(1)
+
+
+def _keep_house() -> None:
+    from emotionspace.tasks import watch_stopping_rules
+    from jobs.files import delete_old_files
+    from jobs.tasks import revive_dead_jobs
+
+    while threading.main_thread().is_alive():
+        time.sleep(HOUSEKEEPING_SECONDS)
+        close_old_connections()
+        for duty in (revive_dead_jobs, watch_stopping_rules, delete_old_files):
+            try:
+                duty()
+            except Exception:
+                logging.exception("Could not %s", duty.__name__.replace("_", " "))
 
 
 def _work() -> None:

@@ -16,3 +16,15 @@ class AnalysisForm(Plain, forms.Form):
 
 class AnnotationForm(Plain, forms.Form):
     features = forms.ChoiceField(choices=[(name, name) for name in FEATURES])
+
+
+class MarginForm(Plain, forms.Form):
+    margin = forms.FloatField(
+        label="95% margin, ±", min_value=1e-6, max_value=1e9, widget=forms.NumberInput({"step": "any"})
+    )
+
+
+class ComparisonForm(Plain, forms.Form):
+    attribute = forms.CharField(max_length=500)
+    first = forms.CharField(max_length=2000)
+    second = forms.CharField(max_length=2000)

@@ -1,5 +1,5 @@
 import io
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 from types import SimpleNamespace
 from typing import Any, Self
@@ -12,6 +12,13 @@ from surveys.models import Study
 from .stats.solution import Solution
 
 LIBRARIES = ["affectmap", "numpy", "scipy", "scikit-learn", "factor-analyzer", "onnxruntime"]
+SALIENT = 0.4
+SEED = 0
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
 
 
 class Computed(models.Model):
@@ -34,12 +41,13 @@ class Computed(models.Model):
         arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray | np.generic | float)}
         np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
         facts = {name: value for name, value in result.items() if name not in arrays}
-        versions = {name: version(name) for name in LIBRARIES}
-        return cls(facts=facts, arrays=packed.getvalue(), versions=versions, **fields)
+        return cls(facts=facts, arrays=packed.getvalue(), versions=_versions(), seed=SEED, **fields)
 
-    def result(self) -> dict[str, Any]:
+    @cached_property
+    def content(self) -> SimpleNamespace:
         with np.load(io.BytesIO(self.arrays), allow_pickle=False) as arrays:
-            return self.facts | {name: array if array.ndim else array.item() for name, array in arrays.items()}
+            unpacked = {name: array if array.ndim else array.item() for name, array in arrays.items()}
+        return SimpleNamespace(**self.facts, **unpacked)
 
 
 class Space(Computed):
@@ -48,27 +56,88 @@ class Space(Computed):
     study = models.ForeignKey(Study, models.CASCADE, related_name="spaces")
     stimuli = models.JSONField()  # the id of each row of the solution's scores
     scales = models.JSONField()  # the name of each row of its loadings
+    last_response = models.BigIntegerField(default=0)  # no later one is in it
+    names = models.JSONField(default=dict)  # what researchers call its factors, by label; the one thing that may change
 
     def __str__(self) -> str:
         return f"Space {self.pk} of {self.study}"
 
     @cached_property
     def solution(self) -> Solution:
-        return Solution(**self.result())
+        return Solution(**vars(self.content))
+
+    @property
+    def labels(self) -> list[str]:
+        return [f"F{number}" for number in range(1, self.solution.factors + 1)]
+
+    @property
+    def adjectives(self) -> list[str]:
+        """Each factor by the one or two adjectives that its high end stands for."""
+        described = []
+        for loadings in self.solution.loadings.T:
+            strongest = np.argsort(-np.abs(loadings), kind="stable")[:2]
+            salient = [at for rank, at in enumerate(strongest) if not rank or abs(loadings[at]) >= SALIENT]
+            described.append(", ".join(_end(self.scales[at], loadings[at] > 0) for at in salient))
+        return described
+
+    @property
+    def titles(self) -> list[str]:
+        return [self.names.get(label) or words for label, words in zip(self.labels, self.adjectives, strict=True)]
+
+
+def _end(scale: str, high: bool) -> str:
+    low_word, _, high_word = scale.rpartition("|")
+    return high_word if high else low_word or f"low {high_word}"
+
+
+class Bootstrap(Computed):
+    """How far a space could be off: the fields of LoadingIntervals, and the `regions` of its stimuli."""
+
+    space = models.OneToOneField(Space, models.CASCADE, related_name="bootstrap")
+
+    def __str__(self) -> str:
+        return f"Bootstrap of {self.space}"
+
+
+class Precision(Computed):
+    """How reliable a study's ratings are, and what more of them would bring. A new one replaces the last."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="precision")
+
+    def __str__(self) -> str:
+        return f"Precision of {self.study}"
+
+
+class StoppingRule(models.Model):
+    """A study's wish to admit nobody new once its values are precise enough."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="stopping_rule")
+    margin = models.FloatField()  # half of a typical 95% interval, in the study's units
+    pooled = models.BooleanField()  # of the estimates, or else of the plain means
+
+    def __str__(self) -> str:
+        return f"{self.study} stops at ±{self.margin}"
+
+
+class Comparison(Computed):
+    """Two groups of participants: the fields of Differences, and a space for each."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="comparisons")
+
+    def __str__(self) -> str:
+        return "{attribute}: {first} against {second}".format(**self.options)
 
 
 class Annotation(Computed):
-    """A study's predictions for its unrated stimuli, and how far to trust them. A new one replaces the last."""
+    """A study's predictions for its unrated stimuli, and how far to trust them. A new one replaces the last.
+
+    It holds the fields of recognition's Report and Prediction, and those that services.annotations adds.
+    """
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="annotation")
 
     def __str__(self) -> str:
         return f"Annotation of {self.study}"
-
-    @cached_property
-    def content(self) -> SimpleNamespace:
-        """The fields of recognition's Report and Prediction, and those that services.annotations adds."""
-        return SimpleNamespace(**self.result())
 
 
 class Features(models.Model):

@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .findings import factor_labels, factor_names
 from .models import Space
 from .selectors.placed import Placed
-from .selectors.spaces import coordinates
 from .stats.arrays import Floats
 from .stats.solution import SCALES_AS_AXES
 
@@ -26,8 +24,8 @@ def scene(space: Space, placed: Placed) -> dict[str, Any]:
     rows = np.concatenate([np.arange(placed.rated), sample.round().astype(int)])
     axes = []
     if solution.method != SCALES_AS_AXES:
-        scores = coordinates(space, placed)[rows]
-        for index, (label, name) in enumerate(zip(factor_labels(space), factor_names(space), strict=True)):
+        scores = solution.place(placed.values[rows])
+        for index, (label, name) in enumerate(zip(space.labels, space.titles, strict=True)):
             title = f"{label}: {name} ({solution.explained[index]:.0%})"
             axes.append(_axis(label, title, scores[:, index], solution.loadings[:, index]))
     for index in np.argsort(solution.communalities.round(9), kind="stable"):

@@ -1,28 +1,81 @@
-"""The work that the browser starts as jobs."""
+"""The work that the browser starts as jobs, and the chores that keep results up to date."""
 
 from typing import Any
 
 from django.urls import reverse
 
+from jobs.errors import Refusal
+from jobs.files import keep
+from jobs.models import Job
 from jobs.progress import Progress
-from jobs.tasks import Outcome
+from jobs.tasks import Outcome, keep_up
 from surveys.models import Study
+from surveys.spreadsheets import file_name
 
 from .extractors import classic
-from .services import annotations, spaces
+from .models import Space
+from .selectors.annotations import results_version
+from .services import annotations, comparisons, spaces
 from .services.features import describe_images
+from .services.precision import current_precision
 
 
 def analyse(progress: Progress, study_id: int, options: dict[str, Any], then: str) -> Outcome:
-    spaces.analyse(Study.objects.get(pk=study_id), **options, progress=progress)
+    request_bootstrap(spaces.analyse(_study(study_id), **options, progress=progress))
     return Outcome(then)
 
 
 def annotate(progress: Progress, study_id: int, features: str) -> Outcome:
-    _, problems = annotations.annotate(Study.objects.get(pk=study_id), features, progress=progress)
+    _, problems = annotations.annotate(_study(study_id), features, progress=progress)
     return Outcome(reverse("predictions", args=[study_id]), problems)
 
 
 def measure(progress: Progress, study_id: int) -> Outcome:
-    problems = describe_images(Study.objects.get(pk=study_id), [classic()], progress)
+    problems = describe_images(_study(study_id), [classic()], progress)
     return Outcome(reverse("properties", args=[study_id]), problems)
+
+
+def compare(progress: Progress, study_id: int, groups: dict[str, str]) -> Outcome:
+    comparison = comparisons.compare(_study(study_id), **groups, progress=progress)
+    return Outcome(reverse("comparison", args=[study_id, comparison.pk]))
+
+
+def export_bundle(progress: Progress, study_id: int) -> Outcome:
+    from .bundle.archive import write_bundle  # it loads matplotlib
+
+    study = _study(study_id)
+    with keep(file_name(study, "for-reviewers.zip")) as (file, path):
+        notes = write_bundle(study, file, progress=progress)
+    return Outcome(notes=notes, file=path)
+
+
+def bootstrap(progress: Progress, space_id: int, version: str) -> Outcome:
+    if space := Space.objects.filter(pk=space_id).first():
+        spaces.bootstrapped(space, progress)
+    return Outcome()
+
+
+def measure_precision(progress: Progress, study_id: int, version: str) -> Outcome:
+    current_precision(_study(study_id), progress)
+    return Outcome()
+
+
+def request_bootstrap(space: Space) -> Job:
+    """One that was refused is tried again if the researcher changes who counts."""
+    version = str(space.study.revision)
+    return keep_up(f"bootstrap {space.pk}", bootstrap, space_id=space.pk, version=version)
+
+
+def request_precision(study: Study) -> Job:
+    return keep_up(f"precision {study.pk}", measure_precision, study_id=study.pk, version=results_version(study))
+
+
+def watch_stopping_rules() -> None:
+    for study in Study.objects.filter(status=Study.Status.OPEN, stopping_rule__isnull=False):
+        request_precision(study)
+
+
+def _study(study_id: int) -> Study:
+    if study := Study.objects.filter(pk=study_id).first():
+        return study
+    raise Refusal("The study has been deleted.")

@@ -1,15 +1,23 @@
 from django.urls import include, path
 
-from .views import downloads, pixels, spaces
+from .views import downloads, groups, maps, pixels, precision, profiles, spaces
 
 study = [
     path("analyse/", spaces.analyse, name="analyse"),
+    path("analyse/<int:space_id>/loadings/", spaces.loadings, name="loadings"),
+    path("analyse/<int:space_id>/names/", spaces.names, name="names"),
+    path("analyse/profiles/", profiles.every_profile, name="profiles"),
+    path("analyse/reliability/", precision.reliability, name="reliability"),
+    path("analyse/reliability/summary/", precision.summary, name="precision-summary"),
+    path("analyse/reliability/enough/", precision.enough, name="precision"),
+    path("analyse/groups/", groups.choose, name="groups"),
+    path("analyse/groups/<int:comparison_id>/", groups.comparison, name="comparison"),
     path("analyse/predictions/", pixels.predictions, name="predictions"),
     path("analyse/predictions/follow-up/", pixels.follow_up, name="follow-up"),
     path("analyse/properties/", pixels.properties, name="properties"),
-    path("map/", spaces.emotion_map, name="map"),
-    path("map/data.json", spaces.map_data, name="map-data"),
-    path("images/<int:stimulus_id>/profile/", spaces.profile, name="profile"),
+    path("map/", maps.emotion_map, name="map"),
+    path("map/data.json", maps.map_data, name="map-data"),
+    path("images/<int:stimulus_id>/profile/", profiles.profile, name="profile"),
     path("export/", downloads.export, name="export"),
     path("tables/<slug:name>.csv", downloads.table, name="table"),
 ]

@@ -16,11 +16,13 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)  # none for a chore
+    chore = models.CharField(max_length=100, null=True, unique=True)  # what it keeps up to date  # noqa: DJ001
     title = models.TextField()
     work = models.TextField()  # the function's dotted path
     arguments = models.JSONField()
     url = models.TextField()  # where to go next: back at first, and to the result once there is one
+    file = models.TextField(blank=True)  # where in storage its result waits to be downloaded
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     stage = models.TextField(blank=True)
     done = models.PositiveBigIntegerField(default=0)

@@ -17,7 +17,7 @@ from django.utils.module_loading import import_string
 from django_tasks import task
 
 from .errors import Refusal
-from .models import Job
+from .models import ACTIVE, Job
 from .progress import Cancelled, Progress
 
 HEARTBEAT = timedelta(seconds=5)
@@ -29,16 +29,25 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Outcome:
-    url: str
+    url: str = ""
     notes: list[str] = field(default_factory=list)
+    file: str = ""  # from jobs.files.keep
 
 
 def start(work: Callable[..., Outcome], *, title: str, owner: User, back: str, **arguments: Any) -> Job:
     """Queue `work(progress, **arguments)`. It runs again if its worker dies, so it must be safe to repeat."""
-    path = f"{work.__module__}.{work.__name__}"
-    job = Job.objects.create(owner=owner, title=title, work=path, arguments=arguments, url=back)
+    job = Job.objects.create(owner=owner, title=title, work=_path(work), arguments=arguments, url=back)
     run.enqueue(str(job.pk))
     return job
+
+
+def keep_up(chore: str, work: Callable[..., Outcome], **arguments: Any) -> Job:
+    """Queue work that nobody asked for, unless this chore is under way or was last done with these arguments."""
+    Job.objects.filter(chore=chore).exclude(status__in=ACTIVE).exclude(arguments=arguments).delete()
+    job, is_new = Job.objects.get_or_create(chore=chore, defaults={"work": _path(work), "arguments": arguments})
+    if is_new:
+        run.enqueue(str(job.pk))
+    return Job.objects.filter(pk=job.pk).first() or job
 
 
 def cancel(job: Job) -> None:
@@ -77,7 +86,11 @@ def run(job_id: str) -> None:
         logger.exception("Job %s failed", job_id)
         ours.update(status=Job.Status.FAILED, notes=["Something went wrong; the server's log has the details."])
     else:
-        ours.update(status=Job.Status.DONE, url=outcome.url, notes=outcome.notes)
+        ours.update(status=Job.Status.DONE, url=outcome.url or job.url, notes=outcome.notes, file=outcome.file)
+
+
+def _path(work: Callable[..., Outcome]) -> str:
+    return f"{work.__module__}.{work.__name__}"
 
 
 def _reporter(ours: QuerySet[Job]) -> Progress:

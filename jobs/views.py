@@ -1,7 +1,9 @@
+from pathlib import PurePosixPath
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.core.files.storage import default_storage
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from . import tasks
@@ -14,8 +16,13 @@ def job(request: HttpRequest, job_id: UUID) -> HttpResponse:
     if request.method == "POST":
         tasks.cancel(job)
         return redirect(job)
-    if job.status == Job.Status.DONE:
+    if job.status == Job.Status.DONE and not job.file:
         for note in job.notes:
             messages.info(request, note)
         return redirect(job.url)
     return render(request, "jobs/job.html#state" if "HX-Request" in request.headers else "jobs/job.html", {"job": job})
+
+
+def download(request: HttpRequest, job_id: UUID) -> FileResponse:
+    job = get_object_or_404(Job.objects.exclude(file=""), pk=job_id, owner=request.user)
+    return FileResponse(default_storage.open(job.file), as_attachment=True, filename=PurePosixPath(job.file).name)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from emotionspace.selectors.placed import placed_stimuli, required_annotation
+from emotionspace.selectors.annotations import required_annotation
+from emotionspace.selectors.placed import placed_stimuli
 from jobs.errors import Refusal, listing
 from surveys.models import Study
 from surveys.reading.folders import NameIndex
@@ -34,7 +35,7 @@ def search(
     """Rank the rated and the predicted stimuli, or only the `unrated`. `liked` and `disliked` are stimulus ids.
 
     Scores are in the units of the first scale asked for: with one adjective and no feedback, a score is the
-    stimulus's norm or estimate, mirrored if the low end was asked for.
+    stimulus's estimate, mirrored if the low end was asked for.
     """
     placed = placed_stimuli(study)
     if not placed.rated:

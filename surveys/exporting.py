@@ -34,6 +34,15 @@ def write_xlsx(study: Study, file: IO[bytes], recruiter_ids: bool) -> None:
 
 
 def write_psychds(study: Study, file: IO[bytes], recruiter_ids: bool) -> None:
+    with open_zip(file) as archive:
+        add_psychds(archive, study, recruiter_ids)
+
+
+def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
+    return zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def add_psychds(archive: zipfile.ZipFile, study: Study, recruiter_ids: bool) -> None:
     ratings = marked(study, tables.long(study, recruiter_ids))
     stimuli = list(study.stimuli.order_by("name"))
     files = _file_names([each for each in stimuli if each.digest])
@@ -51,13 +60,12 @@ def write_psychds(study: Study, file: IO[bytes], recruiter_ids: bool) -> None:
             for each in stimuli
         ],
     }
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("dataset_description.json", _json(_dataset(study, ratings)))
-        with archive.open(RATINGS_FILE, "w", force_zip64=True) as member:
-            write_csv(member, ratings)
-        archive.writestr(STUDY_FILE, _json(description))
-        for stimulus, name in files.items():
-            archive.writestr(name, media.read("original", stimulus.digest), zipfile.ZIP_STORED)
+    archive.writestr("dataset_description.json", _json(_dataset(study, ratings)))
+    with archive.open(RATINGS_FILE, "w", force_zip64=True) as member:
+        write_csv(member, ratings)
+    archive.writestr(STUDY_FILE, _json(description))
+    for stimulus, name in files.items():
+        archive.writestr(name, media.read("original", stimulus.digest), zipfile.ZIP_STORED)
 
 
 class Export(NamedTuple):

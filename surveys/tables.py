@@ -1,6 +1,6 @@
 """A study's raw data as flat tables. surveys.reading.exported describes the columns, and reads them back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -65,6 +65,11 @@ def participants(study: Study, recruiter_ids: bool = False) -> pd.DataFrame:
     ]
     measures = people[names].assign(flags=people["flags"].map("; ".join))
     return pd.concat([who, _attributes(people.attributes, taken=measures.columns), measures], axis=1)
+
+
+def exclusions(study: Study) -> pd.DataFrame:
+    people = participants(study)
+    return people.loc[people.excluded != "", ["participant", "excluded", "responses", "flags"]]
 
 
 def votes(study: Study) -> pd.DataFrame:
@@ -137,11 +142,3 @@ def _free_names(names: Iterable[str], taken: Iterable[str]) -> list[str]:
     # Psych-DS reserves row_id for values that are unique.
     used = {*FIXED, "rowid", *map(squeeze, taken)} - {""}
     return [name + CLASH if squeeze(name) in used else name for name in names]
-
-
-TABLES: dict[str, Callable[[Study], pd.DataFrame]] = {
-    "ratings": long,
-    "participants": participants,
-    "votes": votes,
-    "coverage": coverage,
-}

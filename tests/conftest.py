@@ -13,7 +13,7 @@ from surveys.models import Design, Study
 from surveys.reading.pairs import parse_scales
 from surveys.selectors.runs import run_of
 from surveys.services import stimuli, studies
-from tests.samples import planted_means, write_images
+from tests.samples import panel_ratings, planted_means, write_images
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -113,6 +113,20 @@ def rated(affectmap, owner, tmp_path):
     study = Study.objects.get(name="Rated")
     study.means = means
     return study
+
+
+@pytest.fixture
+def import_panel(affectmap, owner, tmp_path):
+    """Imports a table from `panel_ratings`, by default of `import_panel.truth`, into the study “Panel”."""
+
+    def load(ratings=None, **options):
+        (panel_ratings(load.truth, **options) if ratings is None else ratings).to_csv(tmp_path / "panel.csv")
+        affectmap("import", "Panel", tmp_path / "panel.csv", "--range", -20, 20, "--attribute", "age")
+        return Study.objects.get(name="Panel")
+
+    scales = ["cold|warm", "dark|bright", "sad|happy", "light|heavy", "soft|hard", "small|large"]
+    load.truth = pd.DataFrame(planted_means(stimuli=50), [f"{index:02}.png" for index in range(50)], scales)
+    return load
 
 
 @pytest.fixture

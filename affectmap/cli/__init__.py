@@ -10,11 +10,11 @@ import click
 
 from jobs.errors import Refusal
 
-from . import data, results, site
+from . import analysis, data, results, site
 
 
 @click.group(
-    commands=[*site.COMMANDS, *data.COMMANDS, *results.COMMANDS],
+    commands=[*site.COMMANDS, *data.COMMANDS, *analysis.COMMANDS, *results.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="affectmap")

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,7 @@ from jobs.errors import Refusal
 from .console import progress_bar, say, show_table, with_django
 
 if TYPE_CHECKING:
+    from surveys.models import Study
     from surveys.services.import_file import Options
 
 NAMED_COLUMNS = ["image", "rater", "scale", "left", "right", "rating"]
@@ -125,12 +126,21 @@ def add(study: str, sources: tuple[Path, ...]) -> None:
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 @with_django
 def export(study: str, file: Path, wide: bool, recruiter_ids: bool, overwrite: bool) -> None:
-    """Write STUDY to FILE: a .zip (Psych-DS, with the design and images), an .xlsx or a .csv."""
+    """Write STUDY to FILE: a .zip, an .xlsx or a .csv.
+
+    The zip is the download for a reviewer: Psych-DS data with the images, the methods, tables, figures and an R script.
+    """
     from surveys import exporting
     from surveys.selectors.studies import get_study
 
+    def write_zip(study: "Study", output: IO[bytes], recruiter_ids: bool) -> None:
+        from emotionspace.bundle.archive import write_bundle
+
+        with progress_bar() as progress:
+            say(*write_bundle(study, output, recruiter_ids, progress))
+
     csv = exporting.write_wide if wide else exporting.write_long
-    writers = {".zip": exporting.write_psychds, ".xlsx": exporting.write_xlsx, ".csv": csv}
+    writers = {".zip": write_zip, ".xlsx": exporting.write_xlsx, ".csv": csv}
     if file.suffix.lower() not in writers:
         raise Refusal(f"“{file.name}” must end in .zip, .xlsx or .csv.")
     if not file.parent.is_dir():

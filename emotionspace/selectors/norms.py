@@ -1,4 +1,4 @@
-"""A study's norms."""
+"""A study's answers, and their norms."""
 
 import hashlib
 import json
@@ -7,13 +7,15 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
+from django.db.models import Max
 
-from emotionspace.models import Annotation, Space
-from emotionspace.stats.norms import Norms, norms
-from surveys.models import Study
+from emotionspace.models import Annotation, Comparison, Space
+from emotionspace.stats.answers import Answers
+from emotionspace.stats.norms import Norms
+from surveys.models import Response, Study
 from surveys.reading.pairs import Poles
 from surveys.selectors import responses
-from surveys.selectors.studies import data_version, poles_of
+from surveys.selectors.studies import PEOPLE, data_version, poles_of
 
 STIMULUS_FIELDS = ["id", "name", "category", "colour"]
 
@@ -25,35 +27,64 @@ class StudyNorms(Norms):
     stimuli: pd.DataFrame  # STIMULUS_FIELDS; the colour is blank where there is no image file
     scales: list[Poles]
     unrated: pd.DataFrame  # the other stimuli, in the same form
+    last_response: int
+
+    @property
+    def scale_names(self) -> list[str]:
+        return [poles.name for poles in self.scales]
 
     @cached_property
     def input_hash(self) -> str:
-        names = json.dumps([self.stimuli.name.tolist(), [poles.name for poles in self.scales]])
-        return hashlib.sha256(names.encode() + np.nan_to_num(self.mean.round(12), nan=np.inf).tobytes()).hexdigest()
+        names = json.dumps([self.stimuli.name.tolist(), self.scale_names]).encode()
+        means = np.nan_to_num(self.mean.round(12), nan=np.inf)
+        return hashlib.sha256(names + means.tobytes() + self.n.astype("<i8").tobytes()).hexdigest()
+
+
+@dataclass(frozen=True)
+class StudyAnswers:
+    """`answers` numbers the stimuli as in `norms`, and the raters as in `participants`, which holds their ids."""
+
+    answers: Answers
+    norms: StudyNorms
+    participants: pd.Index
+
+
+def study_answers(study: Study) -> StudyAnswers:
+    return _study_answers(study, data_version(study))
 
 
 def study_norms(study: Study) -> StudyNorms:
     return _study_norms(study, data_version(study))
 
 
-def is_out_of_date(result: Space | Annotation) -> bool:
+def is_out_of_date(result: Space | Annotation | Comparison) -> bool:
     return result.input_hash != study_norms(result.study).input_hash
+
+
+def answers_until(study: Study, last_response: int) -> StudyAnswers:
+    scales, counted = poles_of(study), responses.counted_responses(study).filter(pk__lte=last_response)
+    loaded = responses.load(counted, len(scales), "stimulus", "participant")
+    graded = ~np.isnan(loaded.grades).all(axis=1)
+    stimulus, participant = loaded.facts.to_numpy(np.int64)[graded].T
+    # Read after the responses, so that it holds every stimulus that they name.
+    stimuli = pd.DataFrame(study.stimuli.filter(practice=False).values_list(*STIMULUS_FIELDS), columns=STIMULUS_FIELDS)
+    stimuli = stimuli.sort_values("name")
+    is_rated = stimuli.id.isin(pd.unique(stimulus))
+    rated = stimuli[is_rated].reset_index(drop=True)
+    people = pd.Index(study.participants.filter(origin__in=PEOPLE).order_by("pk").values_list("pk", flat=True))
+    people = people[people.isin(pd.unique(participant))]
+    # A participant who stands for nobody is not among the people, and so gets the index UNKNOWN.
+    rows, raters = pd.Index(rated.id).get_indexer(pd.Index(stimulus)), people.get_indexer(pd.Index(participant))
+    answers = Answers(rows, raters, loaded.grades[graded], len(rated), len(people))
+    facts = {"stimuli": rated, "scales": scales, "unrated": stimuli[~is_rated], "last_response": last_response}
+    return StudyAnswers(answers, StudyNorms(**vars(answers.norms()), **facts), people)  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=1)  # they are large
+def _study_answers(study: Study, version: object) -> StudyAnswers:
+    return answers_until(study, Response.objects.aggregate(last=Max("pk", default=0))["last"])
 
 
 @lru_cache(maxsize=16)
 def _study_norms(study: Study, version: object) -> StudyNorms:
-    scales = poles_of(study)
-    counted = responses.load(responses.counted_responses(study), len(scales), "stimulus")
-    # Read after the responses, so that it holds every stimulus that they name.
-    stimuli = pd.DataFrame(study.stimuli.filter(practice=False).values_list(*STIMULUS_FIELDS), columns=STIMULUS_FIELDS)
-    stimuli = stimuli.sort_values("name")
-    rows = pd.Index(stimuli.id).get_indexer(pd.Index(counted.facts.stimulus.astype(np.int64)))
-    every = norms(rows, counted.grades, len(stimuli))
-    rated = np.flatnonzero(every.n.any(axis=1))
-    arrays = {name: array[rated] for name, array in vars(every).items()}
-    return StudyNorms(
-        **arrays,
-        stimuli=stimuli.iloc[rated].reset_index(drop=True),
-        scales=scales,
-        unrated=stimuli.drop(stimuli.index[rated]),
-    )
+    return _study_answers(study, version).norms

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from emotionspace.models import Space
+from emotionspace.models import Bootstrap, Space
 from emotionspace.stats.arrays import Floats
 from jobs.errors import Refusal
 from surveys.models import Study
@@ -20,9 +20,14 @@ def required_space(study: Study) -> Space:
     raise Refusal(f"“{study.name}” has not been analysed yet; analyse it first.")
 
 
+def bootstrap_of(space: Space) -> Bootstrap | None:
+    return getattr(space, "bootstrap", None)
+
+
 def coordinates(space: Space, placed: Placed) -> Floats:
-    """A row for each of `placed`: its score in the fit, or else what its values give by the same weights."""
+    """A row for each of `placed`: its score in the fit, or else what its norms or predictions give by those weights."""
     scores = space.solution.place(placed.values)
+    scores[: placed.rated] = space.solution.place(placed.norms.mean)
     rows = pd.Index(placed.norms.stimuli.id).get_indexer(pd.Index(space.stimuli))
     scores[rows[rows >= 0]] = space.solution.scores[rows >= 0]
     return scores

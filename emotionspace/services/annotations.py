@@ -1,6 +1,7 @@
 """Learning from a study's rated images, and predicting its unrated ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,16 +11,19 @@ from django.db import transaction
 from threadpoolctl import threadpool_limits
 
 from emotionspace.extractors import Extractor, extractors_for, joined_views
-from emotionspace.models import Annotation
+from emotionspace.models import SEED, Annotation
 from emotionspace.recognition.ratings import FEWEST, Ratings
 from emotionspace.selectors.features import described, vectors
-from emotionspace.selectors.norms import study_norms
+from emotionspace.selectors.norms import StudyAnswers, study_answers
+from emotionspace.stats.answers import Answers
+from emotionspace.stats.pooling import Prior
+from emotionspace.stats.saving import measure_saving
 from jobs.errors import Refusal, counted
 from jobs.progress import Progress, silent
 from surveys.models import Study
 
 from .features import describe_images
-from .spaces import SEED
+from .precision import describe_saving
 
 if TYPE_CHECKING:
     from emotionspace.recognition.learning import Learned
@@ -37,7 +41,8 @@ def annotate(
     from emotionspace.recognition.learning import learn
     from emotionspace.vision import encoder, weights
 
-    norms, extractors = study_norms(study), extractors_for(features)
+    given, extractors = study_answers(study), extractors_for(features)
+    norms = given.norms
     _check_enough(int((norms.stimuli.colour != "").sum()))
     if features == "encoder":
         weights.prepare(progress, model)
@@ -49,17 +54,20 @@ def annotate(
     rated = norms.stimuli.id.to_numpy(np.int64)[rows]
     unrated = norms.unrated.id[norms.unrated.id.isin(digests.index)].to_numpy(np.int64)
     n = None if study.published_means else norms.n[rows]
+    X = vectors(digests[rated].tolist(), extractors)
     # On small matrices, BLAS's threads mostly wait for each other: tenfold so when the cores are busy.
     with threadpool_limits(1 if len(rated) < THREADS_FROM else None):
         learned = learn(
-            vectors(digests[rated].tolist(), extractors),
+            X,
             Ratings(norms.mean[rows], n, norms.sd[rows], list(norms.scales)),
             views=joined_views(extractors),
             embed=encoder.TextEncoder().encode if features == "encoder" else None,
             progress=progress,
             seed=SEED,
         )
-    result = vars(learned.report) | _predict(study, learned, digests[unrated].tolist(), extractors, progress)
+        result = vars(learned.report) | ({} if study.published_means else _pool(given, rows, X, learned, progress))
+    del X
+    result |= _predict(study, learned, digests[unrated].tolist(), extractors, progress)
     progress("Choosing what to rate next", 0, 0)
     pool = np.random.default_rng(SEED).choice(unrated, min(CANDIDATES, len(unrated)), replace=False)
     if len(pool):
@@ -71,7 +79,7 @@ def annotate(
     }
 
     options = {"features": features, "extractors": [each.name for each in extractors]}
-    annotation = Annotation.holding(result, study=study, options=options, seed=SEED, input_hash=norms.input_hash)
+    annotation = Annotation.holding(result, study=study, options=options, input_hash=norms.input_hash)
     with transaction.atomic():
         Annotation.objects.filter(study=study).delete()
         annotation.save()
@@ -86,6 +94,28 @@ def _check_enough(rated: int) -> None:
         )
 
 
+def _pool(
+    given: StudyAnswers, rows: np.ndarray, X: np.ndarray, learned: "Learned", progress: Progress
+) -> dict[str, Any]:
+    """What the pixels say of the rated stimuli that have any (`rows`), and the ratings that this saves."""
+    from emotionspace.recognition.priors import pixel_prior
+
+    row_of = np.full(given.answers.stimuli, -1)
+    row_of[rows] = np.arange(len(rows))
+
+    def prior_for(answers: Answers) -> Prior:
+        seen = answers.of(row_of[answers.stimulus] >= 0)
+        seen = replace(seen, stimulus=row_of[seen.stimulus], stimuli=len(rows))
+        model = learned.predictor
+        prior = pixel_prior(X, seen, views=model.views, words=model.words, seed=SEED)
+        return Prior(*(np.where(row_of[:, None] >= 0, each[row_of], np.nan) for each in (prior.mean, prior.doubt)))
+
+    progress("Pooling the ratings with the pixels", 0, 0)
+    prior = prior_for(given.answers)
+    saving = measure_saving(given.answers, prior_for, seed=SEED, progress=progress)
+    return {"prior": np.array([prior.mean[rows], prior.doubt[rows]]), "saving": describe_saving(saving, pixels=True)}
+
+
 def _predict(
     study: Study, learned: "Learned", digests: list[str], extractors: Sequence[Extractor], progress: Progress
 ) -> dict[str, Any]:
@@ -93,11 +123,10 @@ def _predict(
     shape = (len(digests), len(learned.report.r))
     result: dict[str, Any] = {name: np.empty(shape) for name in ("estimate", "low", "high")}
     unlike = np.empty(len(digests), bool)
-    ends = study.range[:2] if study.range and (study.range.fixed or study.range.is_usual) else (None, None)
     for start in range(0, len(digests), CHUNK):
         progress("Predicting", start, len(digests))
         prediction = learned.predict(vectors(digests[start : start + CHUNK], extractors))
         unlike[start : start + CHUNK] = prediction.unlike
         for name, values in result.items():
-            values[start : start + CHUNK] = np.clip(getattr(prediction, name), *ends)
+            values[start : start + CHUNK] = np.clip(getattr(prediction, name), *study.bounds)
     return result | {"unlike": unlike}

@@ -1,26 +1,31 @@
 """The Export tab, and each table's download."""
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from emotionspace import tables
-from emotionspace.models import Annotation
-from emotionspace.selectors.spaces import latest_space
-from surveys.access import Request, member
+from emotionspace import tables, tasks
+from emotionspace.selectors.norms import study_norms
+from emotionspace.services.results import Results
+from jobs.tasks import start
+from surveys.access import VIEW, Request, member
 from surveys.exporting import EXPORTS
 from surveys.models import Study
 from surveys.spreadsheets import csv_download
 
 
-@member()
+@member(write=VIEW)
 def export(request: Request, study: Study) -> HttpResponse:
-    space, hidden = latest_space(study), set() if study.emotions else {"votes"}
-    if not space:
-        hidden |= set(tables.OF_SPACE)
-    if not Annotation.objects.filter(study=study).exists():
-        hidden |= {*tables.OF_ANNOTATION, *tables.OF_IMAGES}
-    offered = {name: about for name, about in tables.DESCRIPTIONS.items() if name not in hidden}
-    context = {"study": study, "space": space, "exports": EXPORTS, "tables": offered}
+    if request.method == "POST":
+        title = f"Exporting “{study.name}”"
+        return redirect(
+            start(tasks.export_bundle, title=title, owner=request.user, back=request.path, study_id=study.pk)
+        )
+    results = Results(study)
+    has = {source: results.has(source) for source in ("study", "space", "annotation", "comparisons")}
+    has |= {"bootstrap": has["space"], "precision": bool(study_norms(study).n.size) and not study.published_means}
+    hidden = {"ratings"} | (set() if study.emotions else {"votes"}) | (set() if has["annotation"] else tables.OF_IMAGES)
+    offered = {name: each.about for name, each in tables.TABLES.items() if has[each.source] and name not in hidden}
+    context = {"study": study, "has_space": has["space"], "exports": EXPORTS, "tables": offered}
     return render(request, "emotionspace/export.html", context)
 
 
@@ -28,4 +33,4 @@ def export(request: Request, study: Study) -> HttpResponse:
 def table(request: Request, study: Study, name: str) -> HttpResponse:
     if name not in tables.TABLES:
         raise Http404
-    return csv_download(study, name, tables.TABLES[name](study))
+    return csv_download(study, name, tables.TABLES[name].of(Results(study)))

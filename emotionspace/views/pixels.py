@@ -7,15 +7,19 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from emotionspace import charts, findings, tables, tasks, trust
-from emotionspace.correlates import correlates
+from emotionspace import tasks
 from emotionspace.extractors import classic
 from emotionspace.forms import AnnotationForm
 from emotionspace.recognition.ratings import FEWEST
+from emotionspace.reports import predictions as report
+from emotionspace.reports.factors import shade
+from emotionspace.selectors.annotations import annotation_of, required_annotation, suggested_stimuli
+from emotionspace.selectors.correlates import correlates
 from emotionspace.selectors.features import undescribed
 from emotionspace.selectors.norms import is_out_of_date
-from emotionspace.selectors.placed import annotation_of, placed_stimuli, required_annotation, suggested_stimuli
+from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.selectors.spaces import latest_space
+from emotionspace.tables import annotations as tables
 from emotionspace.vision import weights
 from jobs.errors import Refusal
 from jobs.tasks import start
@@ -44,17 +48,17 @@ def predictions(request: Request, study: Study) -> HttpResponse:
         "download_gb": None if weights.is_ready() else weights.DOWNLOAD_BYTES / 1e9,
     }
     if annotation:
-        scales, suggested = tables.accuracy(study).to_dict("records"), suggested_stimuli(annotation)
+        scales, suggested = tables.accuracy(annotation).to_dict("records"), suggested_stimuli(annotation)
         context |= {
-            "headline": trust.headline(annotation),
-            "details": trust.details(annotation, placed.norms.scales),
+            "headline": report.headline(annotation),
+            "details": report.details(annotation, placed.norms.scales),
             "out_of_date": is_out_of_date(annotation),
             "scales": [
-                each | {"dots": trust.scatter(annotation, at), "predictable": placed.predictable[at]}
+                each | {"dots": report.scatter(annotation, at), "predictable": placed.predictable[at]}
                 for at, each in enumerate(scales)
             ],
-            "curve": trust.learning_curve(annotation),
-            "candidates": tables.candidates(study).to_dict("records"),
+            "curve": report.learning_curve(annotation),
+            "candidates": tables.candidates(annotation).to_dict("records"),
             "unlike": placed.stimuli[placed.stimuli.unlike].head(SHOWN).to_dict("records"),
             "suggested": suggested.head(SHOWN).to_dict("records"),
             "suggestions": len(suggested),
@@ -80,7 +84,7 @@ def properties(request: Request, study: Study) -> HttpResponse:
         title = f"Measuring the images of “{study.name}”"
         return redirect(start(tasks.measure, title=title, owner=request.user, back=request.path, study_id=study.pk))
     space, table, rows = latest_space(study), correlates(study), []
-    names = dict(zip(findings.factor_labels(space), findings.factor_names(space), strict=True)) if space else {}
+    names = dict(zip(space.labels, space.titles, strict=True)) if space else {}
     for feeling in table.feeling[table.r.notna()].unique():
         each = table[table.feeling == feeling]
         strongest = each[each.reliable].sort_values("r", key=abs, ascending=False).head(3)
@@ -90,7 +94,7 @@ def properties(request: Request, study: Study) -> HttpResponse:
                 "strongest": [
                     (PROPERTIES[key].label, r) for key, r in zip(strongest.property, strongest.r, strict=True)
                 ],
-                "cells": [(r, charts.shade(r) * reliable) for r, reliable in zip(each.r, each.reliable, strict=True)],
+                "cells": [(r, shade(r) * reliable) for r, reliable in zip(each.r, each.reliable, strict=True)],
             }
         ]
     counts = {"images": ratable(study).count(), "waiting": undescribed(study, classic()).count()}

@@ -1,23 +1,23 @@
-"""The factor report, the map, and an image's profile."""
+"""The factor report."""
 
-import numpy as np
-from csp.constants import SELF, UNSAFE_INLINE
-from csp.decorators import csp_replace
-from django.http import Http404, HttpResponse, JsonResponse
+from typing import Any
+
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
-from emotionspace import charts, findings, tasks
+from emotionspace import tasks
 from emotionspace.forms import AnalysisForm
-from emotionspace.scene import MOST_PREDICTED, scene
+from emotionspace.models import Space
+from emotionspace.reports import factors
 from emotionspace.selectors.norms import is_out_of_date, study_norms
-from emotionspace.selectors.placed import placed_stimuli
-from emotionspace.selectors.spaces import latest_space
+from emotionspace.selectors.spaces import bootstrap_of, latest_space
+from emotionspace.services.spaces import NAME_LENGTH, name_factors
 from emotionspace.stats.solution import SCALES_AS_AXES
 from jobs.tasks import start
 from surveys.access import Request, member
 from surveys.models import Study
-from surveys.selectors.responses import vote_counts
 
 
 @member()
@@ -25,59 +25,57 @@ def analyse(request: Request, study: Study) -> HttpResponse:
     space = latest_space(study)
     form = AnalysisForm(request.POST or None, initial=space.options if space else None)
     if form.is_valid():
-        title, then = (
-            f"Analysing “{study.name}”",
-            reverse("map" if "to_map" in request.POST else "analyse", args=[study.pk]),
-        )
+        then = reverse("map" if "to_map" in request.POST else "analyse", args=[study.pk])
         arguments = {"study_id": study.pk, "options": form.cleaned_data, "then": then}
-        return redirect(start(tasks.analyse, title=title, owner=request.user, back=request.path, **arguments))
+        return redirect(
+            start(tasks.analyse, title=f"Analysing “{study.name}”", owner=request.user, back=request.path, **arguments)
+        )
     context = {"study": study, "form": form, "space": space, "norms": study_norms(study)}
     if space:
-        solution, labels, names = space.solution, findings.factor_labels(space), findings.factor_names(space)
-        context |= {
-            "headline": findings.headline(solution),
-            "details": findings.details(space),
+        solution = space.solution
+        context |= _loadings(space) | {
+            "headline": factors.headline(solution),
+            "details": factors.details(space),
             "out_of_date": is_out_of_date(space),
             "is_factored": solution.method != SCALES_AS_AXES,
-            "is_oblique": solution.rotation in {"promax", "oblimin"} or solution.method == SCALES_AS_AXES,
-            "scree": charts.scree(solution),
-            "rows": charts.loading_rows(space),
-            "factors": list(zip(labels, names, solution.explained, solution.phi, strict=True)),
+            "scree": factors.scree(solution),
+            "correlations": factors.correlation_rows(space),
+            "factors": list(
+                zip(
+                    space.labels,
+                    space.adjectives,
+                    map(space.names.get, space.labels),
+                    solution.explained,
+                    solution.phi,
+                    strict=True,
+                )
+            ),
+            "name_length": NAME_LENGTH,
         }
     return render(request, "emotionspace/analyse.html", context)
 
 
-# Plotly styles its own elements inline. Scripts stay restricted to our own files.
-@csp_replace({"style-src": [SELF, UNSAFE_INLINE]})
 @member()
-def emotion_map(request: Request, study: Study) -> HttpResponse:
-    space, placed = latest_space(study), placed_stimuli(study)
-    context = {
-        "study": study,
-        "space": space,
-        "norms": placed.norms,
-        "placed": placed,
-        "most_predicted": MOST_PREDICTED,
-        "out_of_date": space and is_out_of_date(space),
-        "form": AnalysisForm(initial=space.options if space else None),
+def loadings(request: Request, study: Study, space_id: int) -> HttpResponse:
+    """The part of the report that waits for the bootstrap."""
+    space = get_object_or_404(Space, study=study, pk=space_id)
+    return render(request, "emotionspace/analyse.html#loadings", {"study": study, "space": space} | _loadings(space))
+
+
+@require_POST
+@member()
+def names(request: Request, study: Study, space_id: int) -> HttpResponse:
+    space = get_object_or_404(Space, study=study, pk=space_id)
+    name_factors(space, {label: request.POST.get(label, "") for label in space.labels})
+    return redirect("analyse", study.pk)
+
+
+def _loadings(space: Space) -> dict[str, Any]:
+    job = None if bootstrap_of(space) else tasks.request_bootstrap(space)
+    bootstrap = bootstrap_of(Space.objects.get(pk=space.pk) if job and not job.active else space)
+    return {
+        "rows": factors.loading_rows(space, bootstrap),
+        "is_oblique": space.solution.oblique,
+        "stability": bootstrap and factors.stability(bootstrap),
+        "job": None if bootstrap else job,
     }
-    return render(request, "emotionspace/map.html", context)
-
-
-@member()
-def map_data(request: Request, study: Study) -> HttpResponse:
-    if not (space := latest_space(study)):
-        raise Http404
-    return JsonResponse(scene(space, placed_stimuli(study)))
-
-
-@member()
-def profile(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
-    stimulus, placed = get_object_or_404(study.stimuli, pk=stimulus_id), placed_stimuli(study)
-    votes = vote_counts(study).filter(stimulus=stimulus).order_by("-votes").values_list("emotion", "votes")
-    context = {"study": study, "stimulus": stimulus, "emotions": [(study.emotions[at], n) for at, n in votes]}
-    for row in np.flatnonzero(placed.stimuli.id == stimulus.pk).tolist():
-        lines = charts.profile(study, placed, row)
-        context |= {"lines": lines, "is_predicted": row >= placed.rated, "is_unlike": placed.stimuli.unlike[row]}
-    template = "emotionspace/profile.html"
-    return render(request, f"{template}#profile" if "HX-Request" in request.headers else template, context)

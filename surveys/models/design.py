@@ -22,6 +22,7 @@ class Design(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="design")
 
     target = models.PositiveSmallIntegerField(default=30, validators=[MinValueValidator(1), MaxValueValidator(30_000)])
+    enough = models.PositiveSmallIntegerField(null=True, blank=True)  # a lower target, set by stopping at a precision
     per_participant = models.PositiveSmallIntegerField(
         default=40, validators=[MinValueValidator(1), MaxValueValidator(2000)]
     )
@@ -54,9 +55,14 @@ class Design(models.Model):
         """Everything that a participant reads."""
         return wording.DEFAULTS | self.wording
 
+    @property
+    def goal(self) -> int:
+        """The ratings of each image after which nobody new is admitted."""
+        return min(self.target, self.enough or self.target)
+
     def shareable(self) -> dict[str, Any]:
         """The settings that a copy or an export takes along: all but what earns a participant their pay."""
-        return model_to_dict(self, exclude=["study", "completion_url", "completion_code"])
+        return model_to_dict(self, exclude=["study", "enough", "completion_url", "completion_code"])
 
     @property
     def recruited(self) -> bool:

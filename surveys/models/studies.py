@@ -49,6 +49,11 @@ class Study(models.Model):
         return None if self.low is None or self.high is None else Range(self.low, self.high, self.range_fixed)
 
     @property
+    def bounds(self) -> tuple[float | None, float | None]:
+        """What no estimate may pass: the range, unless that is merely what has been seen so far."""
+        return (self.low, self.high) if self.range and (self.range.fixed or self.range.is_usual) else (None, None)
+
+    @property
     def grades(self) -> list[int]:
         """The values that a participant chooses from; none if the range is not 3 to 9 whole grades."""
         if self.low is None or self.high is None or self.low % 1 or self.high % 1:

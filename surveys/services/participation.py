@@ -64,14 +64,14 @@ def free_places(study: Study) -> tuple[pd.DataFrame, pd.Series]:
     if study.status != Study.Status.OPEN:
         raise TurnedAway("closed" if study.status == Study.Status.CLOSED else "not_open")
     images, design = coverage(study), study.design
-    if (images.settled >= design.target).all():
+    if (images.settled >= design.goal).all():
         raise TurnedAway("closed")
-    wanted = images.settled + images.held < design.target
+    wanted = images.settled + images.held < design.goal
     if not wanted.any():
         # A service counts its own places, so whoever it sends now is replacing someone who has left.
         if not design.recruited:
             raise TurnedAway("full")
-        wanted = images.settled < design.target
+        wanted = images.settled < design.goal
     return images, wanted
 
 

@@ -80,6 +80,11 @@ def set_status(study: Study, status: str) -> None:
     study.save(update_fields=["status", "range_fixed"])
 
 
+def set_enough(study: Study, ratings: int | None) -> None:
+    """Stop admitting participants at this many ratings an image, if that is below the researcher's own target."""
+    Design.objects.filter(study=study).update(enough=ratings)
+
+
 @transaction.atomic
 def copy_study(study: Study, owner: User, name: str = "", only: Sequence[int] | None = None) -> Study:
     """A draft with the same scales, design and images (or `only` some), but no participants or recruiter's codes."""

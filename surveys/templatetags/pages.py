@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from django import template
 from django.urls import reverse
@@ -32,9 +33,21 @@ def counted(number: int | None, noun: str) -> str:
 @register.filter
 def fixed(number: float | None, places: int = 2) -> str:
     """A number with a true minus sign and no negative zero, or a dash for none."""
-    if number is None or math.isnan(number):
+    if number is None or not math.isfinite(number):
         return "–"
     return f"{number:z,.{places}f}".replace("-", "−")
+
+
+@register.filter
+def interval(values: Sequence[float]) -> str:
+    """The last two values as the ends of an interval, or nothing if it has none."""
+    low, high = values[-2:]
+    return "" if math.isnan(low + high) else f"[{fixed(low)}, {fixed(high)}]"
+
+
+@register.filter
+def probability(p: float) -> str:
+    return "< 0.001" if p < 0.001 else fixed(p, 3)
 
 
 @register.filter

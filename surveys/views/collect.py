@@ -40,7 +40,7 @@ def collect(request: Request, study: Study) -> HttpResponse:
 
 
 def _progress(study: Study) -> dict[str, Any]:
-    images, people, target = (coverage(study).sort_values(["rated", "name"]), participants(study), study.design.target)
+    images, people, target = (coverage(study).sort_values(["rated", "name"]), participants(study), study.design.goal)
     bars = images.iloc[:: max(1, -(-len(images) // MOST_BARS))]
     tallest = max(target, (images.rated + images.held).max()) if len(images) else target
     return {

@@ -7,13 +7,25 @@ import pytest
 from django.contrib.auth.models import User
 from django.urls import URLResolver, get_resolver, reverse
 
+from emotionspace.models import Comparison
 from surveys.models import Membership
 
 PUBLIC = {"sign-in", "link", "welcome", "participate", "participant-image", "withdraw"}
-SIGNED_IN = {"studies", "new-study", "import", "import-preview", "upload", "job", "people", "password", "sign-out"}
+SIGNED_IN = {
+    "studies",
+    "new-study",
+    "import",
+    "import-preview",
+    "upload",
+    "job",
+    "job-file",
+    "people",
+    "password",
+    "sign-out",
+}
 EDITORS_ONLY = {"import-into", "import-into-preview"}
 OWNERS_WRITE = {"sharing", "delete"}
-VIEWERS_POST = {"copy", "preview"}  # neither changes the study
+VIEWERS_POST = {"copy", "preview", "export"}  # none changes the study
 
 
 def routes(patterns=None, prefix=""):
@@ -26,9 +38,14 @@ def routes(patterns=None, prefix=""):
 
 
 @pytest.fixture
-def urls(affectmap, rated):
+def urls(affectmap, rated, import_panel):
+    import_panel()
+    affectmap("compare", "Panel", "gender")
     affectmap("analyse", "Rated")
+    Comparison.objects.update(study=rated)
     values = {
+        "space_id": rated.spaces.get().pk,
+        "comparison_id": rated.comparisons.get().pk,
         "study_id": rated.pk,
         "stimulus_id": rated.stimuli.first().pk,
         "key": uuid.uuid4(),

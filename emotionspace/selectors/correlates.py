@@ -5,15 +5,14 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
+from emotionspace.stats.correlation import correlate
+from emotionspace.stats.norms import standardise
+from emotionspace.stats.solution import SCALES_AS_AXES
 from surveys.models import Study
 
-from .findings import factor_labels
-from .selectors.features import visual_properties
-from .selectors.norms import study_norms
-from .selectors.spaces import latest_space
-from .stats.correlation import correlate
-from .stats.norms import standardise
-from .stats.solution import SCALES_AS_AXES
+from .features import visual_properties
+from .norms import study_norms
+from .spaces import latest_space
 
 
 def correlates(study: Study) -> pd.DataFrame:
@@ -22,9 +21,9 @@ def correlates(study: Study) -> pd.DataFrame:
     Reliable means p < .05 by Fisher's z, after Bonferroni's correction for the number of properties.
     """
     norms, space = study_norms(study), latest_space(study)
-    feelings = [pd.DataFrame(norms.mean, norms.stimuli.id, [poles.name for poles in norms.scales])]
+    feelings = [pd.DataFrame(norms.mean, norms.stimuli.id, norms.scale_names)]
     if space and space.solution.method != SCALES_AS_AXES:
-        feelings.insert(0, pd.DataFrame(space.solution.scores, space.stimuli, factor_labels(space)))
+        feelings.insert(0, pd.DataFrame(space.solution.scores, space.stimuli, space.labels))
     properties = visual_properties(study).drop(columns="image").reindex(norms.stimuli.id)
     joined = pd.concat([each.reindex(norms.stimuli.id) for each in (*feelings, properties)], axis=1)
     split, values = joined.shape[1] - properties.shape[1], joined.to_numpy(float)

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from emotionspace.models import Annotation
 from jobs.errors import counted, listing
 from surveys.reading.pairs import Poles
-
-from .models import Annotation
 
 # What a held-out r is called, by its lower limit.
 VERDICTS = {0.85: "very good", 0.7: "good", 0.5: "rough", -1.0: "weak"}

@@ -1,0 +1,191 @@
+"""The methods section, with a study's own numbers. It says only what the stored data can vouch for."""
+
+from collections import Counter
+from importlib.metadata import version
+
+import numpy as np
+
+from emotionspace.reports import factors, groups, predictions
+from emotionspace.reports import precision as reliability
+from emotionspace.selectors.groups import backgrounds, common_answers
+from emotionspace.selectors.norms import study_answers, study_norms
+from emotionspace.selectors.precision import stopping_rule
+from emotionspace.services.results import Results
+from emotionspace.stats.solution import METHODS, SCALES_AS_AXES
+from jobs.errors import counted, listing
+from surveys.models import Participant, Study
+from surveys.selectors.participants import participants
+
+MOST_ANSWERS = 6  # a question with more different answers is not listed answer by answer
+
+
+def paragraphs(results: Results) -> list[str]:
+    study = results.study
+    sections = {
+        "Note": ["These ratings are SIMULATED; no real people are behind them."] * study.simulated,
+        "Participants": _participants(study),
+        "Stimuli and task": _task(study),
+        "Norms and reliability": _reliability(results) if results.has("precision") else [],
+        "Factor analysis": _factors(results) if results.has("space") else [],
+        "Groups": _groups(results) if results.has("comparisons") else [],
+        "Predictions": _predictions(results) if results.has("annotation") else [],
+        "Software": [f"The analyses were run in AffectMap {version('affectmap')}."],
+    }
+    return [f"{title}. {' '.join(sentences)}" for title, sentences in sections.items() if sentences]
+
+
+def _participants(study: Study) -> list[str]:
+    people = participants(study)
+    people = people[people.responses + people.skipped > 0]
+    if study.published_means:
+        return ["The data are published means, without the individual ratings."]
+    sentences = ["Some or all of the ratings were imported without saying who gave them."] * _has(
+        study, Participant.Origin.ANONYMOUS
+    )
+    if not len(people):
+        return sentences
+    kept, reasons = people[people.excluded == ""], Counter(people.excluded[people.excluded != ""])
+    why = "; ".join(f"{reason}: {n:,}" for reason, n in reasons.most_common())
+    excluded = (
+        f"{reasons.total():,} {'was' if reasons.total() == 1 else 'were'} excluded ({why}), leaving {len(kept):,}"
+    )
+    sentences.insert(
+        0, f"{counted(len(people), 'participant')} gave responses; {excluded if reasons else 'none was excluded'}."
+    )
+    if unfinished := int(kept.status.isin(["dropped out", "rating"]).sum()):
+        sentences.append(f"Of those who count, {unfinished:,} had not finished, and their responses were kept.")
+    if study.withdrawn:
+        sentences.append(f"Another {study.withdrawn:,} withdrew, and their data were erased.")
+    for name, answers in backgrounds(study, study_answers(study)).items():
+        if 0 < len(common := common_answers(answers)) <= MOST_ANSWERS:
+            counts = [*common, *[("not given", int((answers == "").sum()))] * bool((answers == "").any())]
+            sentences.append(f"By {name}: {', '.join(f'{answer} {n:,}' for answer, n in counts)}.")
+    return sentences
+
+
+def _task(study: Study) -> list[str]:
+    norms, design = study_norms(study), study.design
+    sentences = [f"Participants chose one of the emotions {listing(study.emotions, 200)}."] * bool(study.emotions)
+    if norms.n.size:
+        span = f"from {study.low:g} to {study.high:g}"
+        span = (
+            f"in {len(study.grades)} grades {span}"
+            if study.grades and study.range_fixed
+            else span
+            if study.range_fixed
+            else f"with observed values {span}"
+        )
+        scales = ", ".join(name.replace("|", "–") for name in norms.scale_names)
+        sentences.insert(
+            0,
+            f"{counted(len(norms.n), 'image')} were rated on {counted(len(norms.scales), 'scale')} ({scales}), {span}.",
+        )
+    if not _has(study, Participant.Origin.LINK):
+        return sentences
+    who = (
+        "Of the participants who rated in AffectMap, each"
+        if _has(study, Participant.Origin.IMPORTED)
+        else "Each participant"
+    )
+    sentences.append(
+        f"{who} was dealt up to {counted(design.per_participant, 'image')}, the least rated first. The order of the "
+        "images and of the scales, and the side of each pole, varied between participants."
+    )
+    extras = [
+        counted(n, noun)
+        for n, noun in ((design.checks, "instructed attention check"), (design.repeats, "repeated image"))
+        if n
+    ]
+    sentences += [f"A run also held {' and '.join(extras)}, which do not enter the norms."] * bool(extras)
+    sentences += [f"Each image was shown for {design.viewing_seconds or 0:g} s."] * bool(design.viewing_seconds)
+    aim = f"The aim was {counted(design.target, 'rating')} an image"
+    if rule := stopping_rule(study):
+        what = "pooled estimate" if rule.pooled else "mean"
+        aim += f", or fewer once a typical {what} had a 95% margin of ±{rule.margin:g} on every scale"
+    return [*sentences, f"{aim}."]
+
+
+def _reliability(results: Results) -> list[str]:
+    precision, content = results.precision, results.precision.content
+    n, icc = content.n[content.n > 0], reliability.of_means(precision)
+    sentences = [
+        f"The norms are plain means of each participant's first response to an image: {n.sum():,} ratings, "
+        f"{reliability.span(n, 0)} for each image and scale (median {np.median(n):g}). No missing answer was filled in."
+    ]
+    if np.isnan(icc[0]).all():
+        return sentences
+    worst, is_crossed = int(np.nanargmin(icc[0])), not np.isnan(content.rater).all()
+    model = (
+        "Variance components came from crossed random effects for images and raters. The absolute agreement of the "
+        "means, ICC(A,k),"
+        if is_crossed
+        else "With the raters unknown, the one-way reliability of the means, ICC(1,k),"
+    )
+    sentences.append(
+        f"{model} was {reliability.span(icc[0], 3)} (lowest: “{content.scales[worst]}”, "
+        f"95% interval {icc[1, worst]:.3f} to {icc[2, worst]:.3f})."
+    )
+    if not np.isnan(content.split_half[0]).all():
+        sentences.append(f"Split-half reliability (Spearman–Brown) was {reliability.span(content.split_half[0], 3)}.")
+    pixels = " and image features" * results.has("annotation")
+    return [
+        *sentences,
+        "Beside the means we give pooled estimates, from an empirical Bayes model of the raters, the other "
+        f"scales{pixels}; they enter no test and no factor analysis.",
+        reliability.saving(content.saving),
+    ]
+
+
+def _factors(results: Results) -> list[str]:
+    space, solution = results.space, results.space.solution
+    size = f"the means of {counted(len(space.stimuli), 'image')} on {counted(len(space.scales), 'scale')}"
+    if solution.method == SCALES_AS_AXES:
+        return [f"No factors were extracted from {size}; the z-scored scales are the axes.", *solution.notes]
+    shares = ", ".join(
+        f"{label} “{name}” {share:.1%}"
+        for label, name, share in zip(space.labels, space.titles, solution.explained, strict=True)
+    )
+    rotation = "no" if solution.rotation == "none" else solution.rotation
+    sentences = [
+        f"The unit of analysis was the image: we factored the Pearson correlations of {size}.",
+        *factors.adequacy(solution),
+        "Horn's parallel analysis (95th percentile of 1,000 random tables) supported "
+        f"{counted(solution.supported, 'factor')}.",
+        f"We extracted {solution.factors}{', a number that we chose,' * bool(space.options['factors'])} "
+        f"by {METHODS[solution.method]}, with {rotation} rotation, "
+        f"explaining {solution.explained.sum():.1%} of the variance ({shares}).",
+        f"Communalities were {reliability.span(solution.communalities)}.",
+    ]
+    if solution.oblique:
+        sentences.append(
+            f"The factors' correlations were {reliability.span(solution.phi[np.triu_indices(solution.factors, 1)])}."
+        )
+    if solution.method != "pca" and not any("Heywood" in note for note in solution.notes):
+        sentences.append("There was no Heywood case.")
+    sentences += [*solution.notes, "Images were placed by regression (Thurstone) scores."]
+    if results.has("bootstrap"):
+        sentences += [
+            "Intervals on the loadings come from a bootstrap over images, and each image's region from one over "
+            "raters, both aligned by Procrustes rotation.",
+            factors.stability(results.bootstrap),
+        ]
+    return sentences
+
+
+def _groups(results: Results) -> list[str]:
+    return [sentence for each in results.comparisons for sentence in (*groups.details(each), groups.headline(each))]
+
+
+def _predictions(results: Results) -> list[str]:
+    annotation, features = results.annotation, results.annotation.options["features"]
+    source = "the SigLIP 2 image encoder and " * (features == "encoder") + "colour, texture and shape features"
+    return [
+        f"A Gaussian process on {source} predicted each scale's mean, and was checked by cross-validation with "
+        "all tuning inside the folds.",
+        predictions.headline(annotation),
+        *predictions.details(annotation, study_norms(results.study).scales),
+    ]
+
+
+def _has(study: Study, origin: str) -> bool:
+    return study.participants.filter(origin=origin, responses__isnull=False).exists()

@@ -1,0 +1,57 @@
+"""Every table, as the command line prints it, the pages offer it and the reviewer's download holds it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from emotionspace.selectors.correlates import correlates
+from emotionspace.selectors.features import visual_properties
+from emotionspace.services.results import Results
+from surveys import tables as raw
+
+from . import annotations, groups, norms, precision, spaces
+
+
+class Table(NamedTuple):
+    source: str  # the property of Results that it is made from
+    make: Callable[[Any], pd.DataFrame]
+    about: str
+
+    def of(self, results: Results) -> pd.DataFrame:
+        return self.make(getattr(results, self.source))
+
+
+TABLES = {
+    "norms": Table("study", norms.norms, "n, mean, SD and pooled estimate by image and scale"),
+    "estimates": Table("study", norms.estimates, "what the map and search use"),
+    "distributions": Table("study", norms.distributions, "how often each grade was given"),
+    "reliability": Table("precision", precision.reliability, "variance components, ICCs and split-half"),
+    "forecast": Table("precision", precision.forecast, "the margin by the number of ratings"),
+    "saving": Table("precision", precision.saving, "the ratings that pooling is worth"),
+    "loadings": Table("space", spaces.loadings, "with communalities"),
+    "loading_intervals": Table("bootstrap", spaces.loading_intervals, "from a bootstrap over images"),
+    "coordinates": Table("space", spaces.coordinates, "each image's factor scores"),
+    "regions": Table("bootstrap", spaces.regions, "their covariance, from a bootstrap over raters"),
+    "factors": Table("space", spaces.factors, "their names, correlations and variance"),
+    "eigenvalues": Table("space", spaces.eigenvalues, "with parallel analysis"),
+    "adequacy": Table("space", spaces.adequacy, "KMO by scale"),
+    "correlations": Table("space", spaces.correlations, "between the scales"),
+    "differences": Table("comparisons", groups.differences, "between groups, by image and scale"),
+    "scale_differences": Table("comparisons", groups.scale_differences, "between groups, by scale"),
+    "group_loadings": Table("comparisons", groups.group_loadings, "each group's space, with their congruence"),
+    "predictions": Table("annotation", annotations.predictions, "for unrated images, with intervals"),
+    "accuracy": Table("annotation", annotations.accuracy, "of the predictions, by scale"),
+    "held_out": Table("annotation", annotations.held_out, "rated images, predicted unseen"),
+    "learning_curve": Table("annotation", annotations.learning_curve, "accuracy by the number of rated images"),
+    "candidates": Table("annotation", annotations.candidates, "the predictors compared"),
+    "suggestions": Table("annotation", annotations.suggestions, "what to rate next"),
+    "properties": Table("study", visual_properties, "luminance, contrast and more"),
+    "correlates": Table("study", correlates, "the properties that go with each scale"),
+    "ratings": Table("study", raw.long, "every grade"),
+    "participants": Table("study", raw.participants, "with the evidence on each"),
+    "exclusions": Table("study", raw.exclusions, "who does not count, and why"),
+    "votes": Table("study", raw.votes, "emotions chosen for each image"),
+    "coverage": Table("study", raw.coverage, "responses for each image"),
+}
+OF_IMAGES = {"properties", "correlates"}  # they need the images measured

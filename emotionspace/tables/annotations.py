@@ -1,0 +1,63 @@
+"""The tables of an annotation."""
+
+import numpy as np
+import pandas as pd
+
+from emotionspace.models import Annotation
+from emotionspace.reports.predictions import verdicts
+from emotionspace.selectors.annotations import suggested_stimuli
+from emotionspace.selectors.placed import placed_stimuli
+from surveys.selectors.studies import poles_of
+
+from .norms import by_cell
+
+
+def predictions(annotation: Annotation) -> pd.DataFrame:
+    placed = placed_stimuli(annotation.study)
+    images, values = (
+        placed.stimuli.iloc[placed.rated :],
+        {"estimate": placed.values, "low": placed.low, "high": placed.high},
+    )
+    return by_cell(
+        images.name,
+        placed.norms.scale_names,
+        ~np.isnan(placed.values[placed.rated :]),
+        **{name: each[placed.rated :].round(6) for name, each in values.items()},
+        unlike=images.unlike.to_numpy(bool)[:, None],
+        predictable=placed.predictable,
+    )
+
+
+def accuracy(annotation: Annotation) -> pd.DataFrame:
+    columns = {name: getattr(annotation.content, name) for name in ("r", "r_low", "r_high", "ceiling", "coverage")}
+    return pd.DataFrame({"scale": _scales(annotation)} | columns | {"verdict": verdicts(annotation)})
+
+
+def held_out(annotation: Annotation) -> pd.DataFrame:
+    """Each rated image's norm, beside its prediction by a model that never saw it."""
+    content, names = annotation.content, dict(annotation.study.stimuli.values_list("pk", "name"))
+    row, column = np.nonzero(np.isfinite(content.observed + content.held_out))
+    scales = np.array(_scales(annotation), dtype=object)
+    values = {"mean": content.observed[row, column], "predicted": content.held_out[row, column]}
+    return pd.DataFrame({"image": pd.Series(content.rated[row]).map(names), "scale": scales[column]} | values)
+
+
+def learning_curve(annotation: Annotation) -> pd.DataFrame:
+    content = annotation.content
+    index = pd.MultiIndex.from_product([content.curve_sizes, _scales(annotation)], names=["images", "scale"])
+    return pd.DataFrame({"r": content.curve_r.ravel()}, index).reset_index()
+
+
+def candidates(annotation: Annotation) -> pd.DataFrame:
+    content = annotation.content
+    rows = [(name, r, name == content.chosen) for name, r in zip(content.candidates, content.candidates_r, strict=True)]
+    return pd.DataFrame(rows, columns=["predictor", "r", "used"])
+
+
+def suggestions(annotation: Annotation) -> pd.DataFrame:
+    names = suggested_stimuli(annotation).name
+    return pd.DataFrame({"rank": range(1, len(names) + 1), "image": names.tolist()})
+
+
+def _scales(annotation: Annotation) -> list[str]:
+    return [poles.name for poles in poles_of(annotation.study)][: len(annotation.content.r)]

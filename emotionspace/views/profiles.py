@@ -1,0 +1,36 @@
+"""One image's profile, and every image's a page at a time."""
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from emotionspace.reports.profiles import profiles
+from emotionspace.selectors.placed import placed_stimuli
+from surveys.access import Request, member
+from surveys.models import Study
+from surveys.reading.text import fold
+from surveys.selectors.responses import vote_counts
+
+PAGE = 6
+
+
+@member()
+def profile(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
+    stimulus, placed = get_object_or_404(study.stimuli, pk=stimulus_id), placed_stimuli(study)
+    votes = vote_counts(study).filter(stimulus=stimulus).order_by("-votes").values_list("emotion", "votes")
+    context = {"study": study, "stimulus": stimulus, "emotions": [(study.emotions[at], n) for at, n in votes]}
+    for image in profiles(study, placed, np.flatnonzero(placed.stimuli.id == stimulus.pk).tolist()):
+        context["image"] = image
+    template = "emotionspace/profile.html"
+    return render(request, f"{template}#profile" if "HX-Request" in request.headers else template, context)
+
+
+@member()
+def every_profile(request: Request, study: Study) -> HttpResponse:
+    placed, wanted = placed_stimuli(study), request.GET.get("name", "")
+    rows = [row for row, name in enumerate(placed.norms.stimuli.name) if not wanted or fold(wanted) in fold(name)]
+    page = Paginator(rows, PAGE).get_page(request.GET.get("page"))
+    context = {"study": study, "page": page, "wanted": wanted, "images": profiles(study, placed, list(page))}
+    template = "emotionspace/profiles.html"
+    return render(request, f"{template}#profiles" if "HX-Request" in request.headers else template, context)
