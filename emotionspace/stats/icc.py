@@ -69,6 +69,5 @@ def _replication(fitted: Fit, factor: int) -> tuple[float, float]:
         squares = k * own + residual
         return float(k.mean()), float((levels - 1) * squares.mean() ** 2 / np.mean(squares**2))
     weights = (own + residual / k) ** -2  # each level's information about the variance
-    return float(weights.sum() / (weights @ (1 / k))), float(
-        (levels - 1) * weights.mean() * (own + residual * (weights @ (1 / k)) / weights.sum()) ** 2
-    )
+    typical = weights.sum() / (weights @ (1 / k))
+    return float(typical), float((levels - 1) * weights.mean() * (own + residual / typical) ** 2)

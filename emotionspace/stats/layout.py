@@ -116,7 +116,9 @@ class Layout:
             return float((self.values @ self.values - sums**2 @ (1 / n)) / (ratings - len(n)))
 
         image, rater = within(self.sums[1], self.per_rater), within(self.sums[0], self.per_image)
-        variances = np.array([image - residual, rater - residual if self.named else 0, residual])
+        variances = np.array([image - residual, rater - residual, residual])
+        if not self.named:  # pairs of ratings of the same image hold none of the images' variance
+            variances[:2] *= (ratings - 1) / (ratings - self.per_image @ self.per_image / ratings), 0
         return np.where(np.abs(variances) > 1e-12 * self.values.var(), variances, 0)
 
 
