@@ -48,12 +48,13 @@ def variance_components(answers: Answers) -> Components:
 def fit(layout: Layout) -> Fit:
     if not 1 < layout.shape[0] < len(layout.values):
         return Fit(layout, np.full(3, np.nan), NONE)
-    if layout.named and layout.residual_df == 0:
+    if layout.named and layout.residual_df == 0:  # raters' offsets could explain every disagreement
         layout = layout.without_raters()
     moments = layout.moments()
     if layout.balanced and moments.min() >= 0:
         return Fit(layout, moments, REML)  # the two estimators coincide
-    if moments[2] > 0 and affordable(layout):  # without a residual the likelihood has no maximum
+    # Without a residual the likelihood has no maximum, and with next to none it is lost in rounding error.
+    if moments[2] > 1e-6 * layout.values.var() and affordable(layout):
         return Fit(layout, reml(layout, moments) * [1, layout.named, 1], REML)
     return Fit(layout, np.maximum(moments, 0), MOMENTS)
 

@@ -20,7 +20,7 @@ from .permutation import permutation_p
 
 RATE = 0.05
 # A group's variance on an image is steadied by its variance on the others, counted as this many ratings.
-BORROWED = 4
+BORROWED = 10
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def compare(answers: Answers, first: Mask, second: Mask, seed: int = 0, progress
         rows = (side >= 0) & ~np.isnan(answers.grades[:, scale])
         image, values, sides = answers.stimulus[rows], answers.grades[rows, scale], side[rows]
         cells = norms(2 * image + sides, values[:, None], 2 * answers.stimuli)
-        counts, means, sd = (each.reshape(-1, 2).T for each in (cells.n, cells.mean, cells.sd))
-        n[..., scale], mean[..., scale] = counts, means
+        n[..., scale] = cells.n.reshape(-1, 2).T
+        mean[..., scale], sd = cells.mean.reshape(-1, 2).T, cells.sd.reshape(-1, 2).T
         shuffled = permutation_p(image, values, sides == 0, answers.stimuli)
         p[:, scale] = np.maximum(shuffled, _welch(n[..., scale], mean[..., scale], sd))
         overall[:, scale] = _overall(image, answers.rater[rows], values, first, n[..., scale], mean[..., scale])

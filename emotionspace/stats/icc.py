@@ -42,14 +42,20 @@ def icc(fitted: Fit, rater_share: float, residual_share: float) -> Floats:
         return np.full(3, 1.0 if image > 0 else np.nan)
     (k, image_df), (n, rater_df) = _replication(fitted, 0), _replication(fitted, 1)
     between = k * image + residual
+    if between < 1e-9 * residual:  # the images' means are equal, but for rounding error
+        between = 0
     # The images' mean square is expected to equal a sum of the two others, in these amounts.
     of_raters = float(ratio(k * image * rater_share / n, error)) * (n * rater + residual)
     of_residual = between - of_raters
     df = ratio(between**2, of_raters**2 / rater_df + of_residual**2 / layout.residual_df)
-    estimates = (ratio(between, np.array([1, *fdtri(image_df, df, [0.975, 0.025])])) - residual) / k
+    upper, lower = fdtri(image_df, df, [0.975, 0.025])
+    # With next to no degrees of freedom the quantiles do not straddle 1, and there is no interval.
+    divisors = [1, upper, lower] if 0 < lower < 1 < upper else [1, np.nan, np.nan]
+    estimates = (between / np.array(divisors) - residual) / k
     if not layout.balanced:
         estimates = np.maximum(estimates, 0)
-    return ratio(estimates, estimates + error)
+    total = estimates + error
+    return ratio(estimates, np.where(total > 1e-9 * error, total, 0))
 
 
 def _replication(fitted: Fit, factor: int) -> tuple[float, float]:

@@ -5,20 +5,27 @@ import numpy as np
 from .arrays import Floats, Integers, Mask
 from .layout import ratio, renumber, totals
 
+AT_ONCE = 500_000  # values; it bounds the memory
+
 
 def permutation_p(test: Integers, values: Floats, first: Mask, tests: int) -> Floats:
     """For each test, twice the chance that a random choice of as many values has a sum as far out as `first` has.
 
     It is NaN where a group is empty or all values are equal. Thousands of tests need tails of one in a million, which
     drawing cannot reach, so the tail is a double saddlepoint approximation.
-    R: `2 * pvalue(coin::oneway_test(value ~ group, distribution="exact", alternative=observed_side))`.
     """
     from scipy.special import gammaln
+
+    if len(test) > AT_ONCE and tests > 1:
+        half = tests // 2
+        parts = (test < half, 0, half), (test >= half, half, tests - half)
+        return np.concatenate([permutation_p(test[at] - start, values[at], first[at], n) for at, start, n in parts])
 
     n, chosen = np.bincount(test, minlength=tests), np.bincount(test[first], minlength=tests)
     p = np.full(tests, np.nan)
     values = values - ratio(totals(test, values, tests), n)[test]
     values = values / (np.abs(values).max(initial=0) or 1)
+    # A test whose sum is low is mirrored, so that every tail is an upper one.
     side = np.where(totals(test[first], values[first], tests) < 0, -1, 1)
     values *= side[test]
     order = np.lexsort((-values, test))
@@ -44,7 +51,7 @@ def permutation_p(test: Integers, values: Floats, first: Mask, tests: int) -> Fl
     # The chance of the highest possible sum is known exactly, and no tail is smaller.
     top = np.clip(chosen[test] - higher, 0, ties)
     tail = np.exp(totals(test, log_choose(ties, top)) - log_choose(n, chosen))
-    inside = totals(test, np.abs(top - taken)) > 0
+    inside = np.bincount(test, top != taken) > 0
     rows = inside[test]
     if inside.any():
         observed = totals(test, taken * values)[inside]
