@@ -25,6 +25,11 @@ class RatedImages:
 def load(folder: Path, cache: Path) -> RatedImages:
     """Read `images/` and `ratings.csv`, which is long (file, scale, rating) or a wide table of means."""
     names, ratings = _read_ratings(pd.read_csv(folder / "ratings.csv", low_memory=False))
+    return RatedImages(names, *describe(folder, names, cache), ratings)
+
+
+def describe(folder: Path, names: list[str], cache: Path) -> tuple[Features, dict[str, slice]]:
+    """The features of these files in `images/`, and the columns of each view."""
     files = [folder / "images" / name for name in names]
     weights.prepare()
     stem = f"{folder.name}-{len(files)}"
@@ -34,7 +39,7 @@ def load(folder: Path, cache: Path) -> RatedImages:
     encoded = _cached(cache / f"{stem}-{encoder.VERSION}.npy", files, encoder.ImageEncoder().encode)
     after = plain.shape[1]
     views = classic.VIEWS | {name: slice(after + view.start, after + view.stop) for name, view in encoder.VIEWS.items()}
-    return RatedImages(names, np.hstack([plain, encoded]).astype(np.float16), views, ratings)
+    return np.hstack([plain, encoded]).astype(np.float16), views
 
 
 def _read_ratings(table: pd.DataFrame) -> tuple[list[str], Ratings]:

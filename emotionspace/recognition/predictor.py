@@ -58,6 +58,7 @@ class Predictor:
         self.mean_, self._sd, self.margin_ = _marginals(ratings)
         self.kernels_ = Kernels(self.views, self.words).fit(X)
         if not self._learnable.any():
+            self.left_out_ = self.first_stage(X)
             return self
 
         points = self.kernels_.transform(X)
@@ -70,6 +71,7 @@ class Predictor:
         left_out = self._fit_scales(points, landmarks, z, noise + self.nugget_, groups, progress)
         self._cascade = Cascade(seed=self.seed).fit(left_out, z)
         doubt = self._fit_doubt(points, landmarks, groups)
+        self.left_out_ = self._in_units(left_out), doubt
         self._familiar = np.quantile(doubt, UNLIKE, method="higher")
         self._outermost = FAR_OUT * _remoteness(points).max()
         self._gain, self._reach = np.transpose(
@@ -93,6 +95,16 @@ class Predictor:
             # Doubt sees only the views that predict, and an image can be strange in the others.
             unlike = (doubt > self._familiar) | (remoteness > self._outermost)
         return Prediction(estimate, estimate - margin, estimate + margin, unlike)
+
+    def first_stage(self, X: Features) -> tuple[Floats, Floats]:
+        """The estimates before the scales correct each other, and the doubt about each image.
+
+        `left_out_` holds the same for the rated images, each with its group left out.
+        """
+        z, doubt = np.zeros((len(X), self._learnable.sum())), np.ones(len(X))
+        for rows in chunks(len(X) if self._learnable.any() else 0):
+            z[rows], doubt[rows], _ = self._posterior(self.kernels_.transform(X[rows]))
+        return self._in_units(z), doubt
 
     def covariance(self, X: Features) -> tuple[Floats, float]:
         """What is still unknown about these images on a typical scale, and the noise in rating one of them."""
@@ -145,6 +157,11 @@ class Predictor:
         cross = 1 + np.tensordot(self._typical.astype(np.float32), stack, 1)
         doubt = self._doubt.variance(cross, 1 + self._typical @ self.kernels_.diagonal(points)) + self.nugget_.mean()
         return z, doubt, _remoteness(points)
+
+    def _in_units(self, z: Floats) -> Floats:
+        estimate = np.tile(self.mean_, (len(z), 1))
+        estimate[:, self._learnable] += self._sd[self._learnable] * z
+        return estimate
 
     def _hints(self, points: Singles) -> Singles:
         return self.kernels_.hints(points, len(self._learnable))[:, self._learnable]
