@@ -5,19 +5,18 @@ import time
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import binomtest
 
 from emotionspace.stats.groups import compare
 
 from .human_ratings import HumanRatings, read
 
-SHUFFLES = 400
+SHUFFLES = 2000
 SUBSAMPLES = [(5, 5), (20, 20), (60, 60), (10, 200)]
 
 
 def false_alarms(data: HumanRatings, sizes: tuple[int, int], raters: np.ndarray) -> str:
     """The share of random groups of these sizes that differ on any image or scale, with its 95% interval."""
-    from scipy.stats import binomtest
-
     random, found = np.random.default_rng(0), 0
     answers, everybody = data.answers.of(np.isin(data.answers.rater, raters)), np.arange(data.answers.raters)
     for _ in range(SHUFFLES):

@@ -127,7 +127,7 @@ def renumber(index: Integers) -> Integers:
     return (np.cumsum(np.bincount(index) > 0) - 1)[index]
 
 
-def totals(index: Integers, values: Floats, size: int = 0) -> Floats:
+def totals(index: Integers, values: Floats | Integers, size: int = 0) -> Floats:
     return np.bincount(index, values, size).astype(float, copy=False)
 
 

@@ -70,7 +70,7 @@ def _tail(test: Integers, values: Floats, ties: Integers, chosen: Integers, obse
     """
     from scipy.special import expit, ndtr
 
-    n, target = totals(test, ties.astype(float)), np.maximum(observed - step / 2, 0)
+    n, target = totals(test, ties), np.maximum(observed - step / 2, 0)
 
     def loss(s: Floats, t: Floats) -> Floats:
         return totals(test, ties * np.logaddexp(0, s[test] + t[test] * values)) - s * chosen - t * target
