@@ -3,7 +3,8 @@
 Run as `python -m benchmarks.saving DATA_FOLDER`. Each figure is from four splits of the raters into halves, with a
 95% bootstrap interval over images and splits, and then the coverage of the estimates' own 95% intervals.
 
-The ratings are by Kurdi, Lozano and Banaji 2017, Brielmann and Pelli 2019 (beauty), and the Schloss Visual Reasoning Lab.
+The ratings are by Kurdi, Lozano and Banaji 2017, Brielmann and Pelli 2019 (beauty), and the Schloss Visual
+Reasoning Lab.
 """
 
 import argparse

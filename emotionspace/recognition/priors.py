@@ -70,7 +70,7 @@ def _ratings(mean: Floats, variance: Floats) -> Ratings:
 
 
 def _on_axes(means: Means, predicted: Floats) -> tuple[Ratings, Floats]:
-    """The means on the axes that whiten the noise and are the signal's principal ones, and the matrix that turns them."""
+    """The means on the signal's principal axes once the noise is whitened, and the matrix that turns them so."""
     gaps = np.isnan(means.mean)
     filled = np.where(gaps, predicted, means.mean)
     variance = np.where(gaps, np.nanmean((means.mean - predicted) ** 2, axis=0), means.own)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .answers import UNKNOWN, Answers
 from .arrays import Floats, Integers
-from .habits import fit_habits
+from .habits import fit_habits, sums
 from .norms import centre_and_sd, standardise
 from .poolable import FEWEST_REPEATS
 
@@ -43,7 +43,7 @@ def corrected_means(answers: Answers, guess: Floats | None = None) -> Means:
 
 
 def _traits(answers: Answers, guess: Floats | None) -> Iterator[tuple[Floats, float]]:
-    """For each scale: 1, its guess as a z-score, and the other scales' main departures from that; and the guess's SD."""
+    """By scale: 1, its guess as a z-score, and the other scales' main departures from that; and the guess's SD."""
     ones = np.ones((answers.stimuli, 1))
     if guess is None or len(ones) < FEWEST_FOR_SLOPES:
         yield from [(ones, 0.0)] * answers.scales
@@ -88,9 +88,9 @@ def _by_habits(
     n, shift = _count_and_mean(stimulus, corrected, len(traits))
     residual, freedom = corrected - shift[stimulus], 1 - 1 / n[stimulus]
     freedom *= np.clip(1 - habits.freedom / np.maximum(np.bincount(rater, freedom), 1e-9), 0, 1)[rater]
-    variance, disagreement = _noise(stimulus, residual, np.bincount(stimulus, freedom))
+    variance, disagreement = _noise(stimulus, residual, sums(stimulus, freedom))
 
-    noise = variance * _moderated(np.bincount(rater, residual**2) / variance, np.bincount(rater, freedom))
+    noise = variance * _moderated(np.bincount(rater, residual**2) / variance, sums(rater, freedom))
     # Someone who gives every image the same grade is consistent, but tells us nothing.
     gain = np.clip(1 + habits.coefficients[:, 1] / unit, 0.1, 3) if unit else 1
     step, own = _weighted(stimulus, residual, (gain / noise)[rater], noise[rater], traits)

@@ -1,6 +1,7 @@
 """Raters' habits on one scale: each one's offset, and their slopes on a few traits of the stimuli."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def fit_habits(stimulus: Integers, rater: Integers, deviation: Floats, traits: F
 
         rating = μ_i + traits_i · θ_r + noise,    θ_r ~ N(0, Σ),    noise ~ N(0, σ²),
 
-    from each rating's `deviation` from its stimulus's mean. The first trait is 1, and all raters and stimuli have a rating.
+    from each rating's `deviation` from its stimulus's mean. The first trait is 1. No rater or stimulus is unused.
 
     The μ_i are fixed effects, so a habit shows only against other raters of the same stimuli, and the raters who
     were given the sad images are not taken for gloomy. A panel is a set of raters that such comparisons connect.
@@ -33,7 +34,7 @@ def fit_habits(stimulus: Integers, rater: Integers, deviation: Floats, traits: F
     from scipy.sparse.linalg import LinearOperator, cg
 
     raters, (stimuli, width) = int(rater.max()) + 1, traits.shape
-    design = csr_array((np.ones(len(rater)), (rater, stimulus)), (raters, stimuli))
+    design: Any = csr_array((np.ones(len(rater)), (rater, stimulus)), (raters, stimuli))
     n = np.bincount(stimulus, minlength=stimuli)
     share, within = 1 / n, len(rater) - stimuli
     squares = _outer(traits).reshape(stimuli, -1)
@@ -78,6 +79,10 @@ def fit_habits(stimulus: Integers, rater: Integers, deviation: Floats, traits: F
     return Habits(theta, freedom, own, np.sum(squares * level, axis=1), size[panel_of_stimulus])
 
 
+def sums(group: Integers, values: Floats) -> Floats:
+    return np.asarray(np.bincount(group, values), float)
+
+
 def _panels(stimulus: Integers, rater: Integers, stimuli: int) -> list[Integers]:
     """The connected part of the design that each rater, and each stimulus, is in."""
     from scipy.sparse import coo_array
@@ -93,7 +98,7 @@ def _level(spread: Floats, doubt: Floats, panel: Integers) -> Floats:
     known = np.maximum(1 - doubt[:, 0, 0] / spread[0, 0], 1e-9)
     weight = known / np.bincount(panel, known)[panel]
     parts = weight[:, None] ** 2 * (spread - doubt).reshape(len(panel), -1)
-    return np.column_stack([np.bincount(panel, part) for part in parts.T]).reshape(-1, *spread.shape)
+    return np.column_stack([sums(panel, part) for part in parts.T]).reshape(-1, *spread.shape)
 
 
 def _outer(rows: Floats) -> Floats:

@@ -28,7 +28,7 @@ def poolable(answers: Answers, norms: Norms) -> Poolable:
     centre = np.sum(share * mean, axis=0)
     sd = np.sqrt(np.sum(share * ((mean - centre) ** 2 + np.nan_to_num(norms.sd) ** 2), axis=0))
     scales = np.flatnonzero((total - rated >= FEWEST_REPEATS) & (rated >= FEWEST_STIMULI) & (sd > 1e-9 * abs(centre)))
-    kept = norms.n[:, scales].any(axis=1)
+    kept = norms.n[:, scales].sum(axis=1) > 0
     rows = np.flatnonzero(kept[answers.stimulus])
     z = answers.grades[np.ix_(rows, scales)]
     z = (z - centre[scales]) / sd[scales]

@@ -42,7 +42,7 @@ class Pooled:
     outlook: Outlook
 
     def margin_with(self, ratings: float) -> Floats:
-        """Each scale's root-mean-square half-width if every stimulus had this many ratings, from as many more raters."""
+        """Each scale's root-mean-square half-width if every stimulus had this many ratings, and raters in step."""
         ratings = max(ratings, 1e-9)
         variance = self.outlook.parts @ (1 / (ratings + self.outlook.worth))
         return _student(ratings * self.outlook.freedom) * np.sqrt(variance)
@@ -141,4 +141,4 @@ def _whole_error(means: Means, n: Integers, variance: Floats) -> tuple[Floats, F
 def _student(freedom: Floats) -> Floats:
     from scipy.special import stdtrit  # slow to import, and most requests never pool
 
-    return stdtrit(np.maximum(freedom, 1), 0.975)
+    return np.asarray(stdtrit(np.maximum(freedom, 1), 0.975), float)

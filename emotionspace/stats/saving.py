@@ -92,7 +92,7 @@ def _draw(answers: Answers, ratings: int, same_raters: bool, rng: np.random.Gene
         rows = np.flatnonzero(~np.isnan(grades))
         stimulus = queued.stimulus[rows]
         grades[rows[np.arange(len(rows)) - np.searchsorted(stimulus, stimulus) >= ratings]] = np.nan
-    return queued.of(~np.isnan(queued.grades).all(axis=1))
+    return queued.of(np.flatnonzero(~np.isnan(queued.grades).all(axis=1)))
 
 
 def _score(plain: Norms, pooled: Pooled, truth: Norms, scored: Mask) -> Floats:
