@@ -112,7 +112,9 @@ def _correlations(space: Space) -> Figure:
     side = min(2 * PAGE, 2.2 + 0.27 * len(order))
     figure, r = Figure((side + 0.5, side)), space.solution.correlations[np.ix_(order, order)]
     axes, names = figure.subplots(), [_dashed(space.scales[at]) for at in order]
-    bar = figure.colorbar(axes.pcolormesh(r, cmap="PuOr", vmin=-1, vmax=1), shrink=0.5, label="r")
+    bar = figure.colorbar(
+        axes.pcolormesh(r, cmap=matplotlib.colormaps["PuOr"].resampled(20), vmin=-1, vmax=1), shrink=0.5, label="r"
+    )
     bar.solids.set_rasterized(False)  # type: ignore[union-attr]
     if len(order) <= 24:
         for (row, column), value in np.ndenumerate(r):
@@ -133,7 +135,7 @@ def _correlations(space: Space) -> Figure:
 
 
 def _biplot(space: Space, factors: list[int]) -> Figure:
-    placed, solution, figure = placed_stimuli(space.study), space.solution, Figure((5, 5))
+    placed, solution, figure = placed_stimuli(space.study), space.solution, Figure((PAGE, 4.8))
     axes, scores = figure.subplots(), coordinates(space, placed)[: placed.rated, factors]
     reach = 1.05 * np.nanmax(np.abs(scores))
     axes.scatter(scores[:, 0], scores[:, 1], s=np.clip(2000 / len(scores), 2, 14), color="#aaaaaa", linewidths=0)
@@ -169,11 +171,13 @@ def _biplot(space: Space, factors: list[int]) -> Figure:
                 ha="left" if x >= 0 else "right",
                 va="center",
                 arrowprops=tether,
+                bbox={"boxstyle": "square,pad=0.05", "facecolor": "white", "alpha": 0.75, "linewidth": 0},
+                zorder=4,
             )
     axes.set(
         xlabel=_title(space, factors[0]),
         ylabel=_title(space, factors[1]),
-        xlim=(-reach, reach),
+        xlim=(-1.5 * reach, 1.5 * reach),
         ylim=(-reach, reach),
         aspect="equal",
     )

@@ -67,7 +67,7 @@ def _task(study: Study) -> list[str]:
     norms, design = study_norms(study), study.design
     sentences = [f"Participants chose one of the emotions {listing(study.emotions, 200)}."] * bool(study.emotions)
     if norms.n.size:
-        span = f"from {study.low:g} to {study.high:g}"
+        span = f"from {study.low:g} to {study.high:g}".replace("-", "−")
         span = (
             f"in {len(study.grades)} grades {span}"
             if study.grades and study.range_fixed
@@ -127,12 +127,16 @@ def _reliability(results: Results) -> list[str]:
     )
     if not np.isnan(content.split_half[0]).all():
         sentences.append(f"Split-half reliability (Spearman–Brown) was {reliability.span(content.split_half[0], 3)}.")
-    pixels = " and image features" * results.has("annotation")
+    sources = (
+        "the raters, the other scales and image features"
+        if results.has("annotation")
+        else "the raters and the other scales"
+    )
     return [
         *sentences,
-        "Beside the means we give pooled estimates, from an empirical Bayes model of the raters, the other "
-        f"scales{pixels}; they enter no test and no factor analysis.",
-        reliability.saving(content.saving),
+        f"Beside the means we give pooled estimates, from an empirical Bayes model of {sources}; they enter no test "
+        "and no factor analysis.",
+        *[reliability.saving(content.saving)] * bool(content.saving),
     ]
 
 

@@ -15,6 +15,8 @@ BINS = 9  # for a range that is not a few whole grades
 
 def profiles(study: Study, placed: Placed, rows: Sequence[int]) -> list[dict[Any, Any]]:
     """For these rows of `placed`: the stimulus's fields, and a line for each scale that it has a value on."""
+    if not rows:
+        return []
     stimuli = placed.stimuli.iloc[list(rows)].to_dict("records")
     counted = responses.counted_responses(study).filter(stimulus__in=[each["id"] for each in stimuli])
     loaded = responses.load(counted, len(placed.norms.scales), "stimulus")

@@ -1,5 +1,6 @@
 """A study, who may see it, and what is rated on what."""
 
+import math
 import secrets
 
 from django.conf import settings
@@ -52,6 +53,12 @@ class Study(models.Model):
     def bounds(self) -> tuple[float | None, float | None]:
         """What no estimate may pass: the range, unless that is merely what has been seen so far."""
         return (self.low, self.high) if self.range and (self.range.fixed or self.range.is_usual) else (None, None)
+
+    @property
+    def places(self) -> int:
+        """The decimals that pages give a value: two on five grades, and none on a range of hundreds."""
+        span = (self.high or 0) - (self.low or 0)
+        return min(8, max(0, 2 - math.floor(math.log10(span / 2)))) if span > 0 else 2
 
     @property
     def grades(self) -> list[int]:

@@ -73,7 +73,7 @@ def test_a_killed_worker_is_replaced_and_none_outlives_the_server(server, rated,
     for worker in workers(server):
         os.kill(worker, 9)
     start(tasks.analyse, title="Analysing", owner=owner, back="/", study_id=rated.pk, options={}, then="/")
-    wait_until(lambda: Job.objects.get().status == "done")
+    wait_until(lambda: Job.objects.get(chore=None).status == "done")
     assert rated.spaces.count() == 1 and workers(server)
     server.kill()
     wait_until(lambda: not workers(server), seconds=10)

@@ -87,7 +87,9 @@ def test_from_creating_a_study_through_rating_it_to_the_map_and_a_search(researc
     tab(page, "Search")
     page.get_by_role("link", name="cold", exact=True).click()
     hits = page.locator(".gallery strong")
-    expect(hits).to_have_text(coldest := sorted(names, key=lambda name: feelings[name][0]))
+    expect(hits).to_have_count(20)
+    coldest = hits.all_text_contents()
+    assert [feelings[name][0] for name in coldest] == sorted(each[0] for each in feelings.values())
     page.get_by_role("link", name=f"More like {coldest[6]}").click()
     expect(hits.first).not_to_have_text(coldest[0])
     assert hits.all_text_contents().index(coldest[6]) < 3
@@ -200,11 +202,12 @@ def test_every_page_fits_the_screen_and_passes_axe(affectmap, researcher, rated,
     page.set_viewport_size({"width": width, "height": 700})
     page.emulate_media(color_scheme=scheme)
     tabs = "images scales task questions words recruiting sharing manage collect participants analyse map export"
-    tabs += " predictions properties"
+    tabs += " predictions properties reliability groups profiles"
     urls = [reverse(name) for name in ("studies", "new-study", "import", "people", "password", "sign-in")]
     urls += [reverse(name, args=[rated.pk]) for name in tabs.split()]
     urls += [reverse(name, args=[rated.pk, image]) for name in ("stimulus", "profile")]
     for url in [*urls, reverse("search", args=[rated.pk]) + f"?q=warm&more={image}"]:
         assert page.goto(url).ok
+        expect(page.locator(".working, [hx-trigger=load]")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") == width, url
         assert not (results := Axe().run(page)).violations_count, url + results.generate_report()

@@ -79,10 +79,11 @@ def test_unrated_images_get_values_with_intervals_and_noise_is_marked(affectmap,
 
 def test_predictions_reach_the_map_by_the_same_weights_and_never_the_analysis(affectmap, study, signed_in):
     affectmap("analyse", "S", "--factors", 2)
-    before = [affectmap("table", "S", name) for name in ("norms", "loadings")]
+    before = [affectmap.table("table", "S", name).iloc[:, :5] for name in ("norms", "loadings")]
     affectmap("annotate", "S", *CLASSIC)
     affectmap("analyse", "S", "--factors", 2)
-    assert [affectmap("table", "S", name) for name in ("norms", "loadings")] == before
+    for name, table in zip(("norms", "loadings"), before, strict=True):
+        assert affectmap.table("table", "S", name).iloc[:, :5].equals(table)
 
     places = affectmap.table("table", "S", "coordinates").set_index("image")
     means = affectmap.table("table", "S", "norms").pivot(index="image", columns="scale", values="mean")[SCALES]
@@ -90,6 +91,21 @@ def test_predictions_reach_the_map_by_the_same_weights_and_never_the_analysis(af
     assert_allclose(places[~places.rated][["F1", "F2"]], predicted(affectmap).assign(one=1) @ fitted, atol=1e-4)
     scene = signed_in.get(reverse("map-data", args=[study.pk])).json()
     assert scene["images"]["name"][scene["rated"] :] == list(study.truth.index)
+
+
+def test_annotating_sharpens_the_estimates_of_rated_images_and_outlasts_new_ratings(affectmap, owner, tmp_path):
+    def error():
+        norms = affectmap.table("table", "S", "norms").pivot(index="image", columns="scale", values="estimate")
+        return ((norms - truth)[SCALES[:4]] ** 2).mean(axis=None)
+
+    truth = draw(tmp_path / "rated", 60, 0, "r")
+    affectmap("import", "S", write_ratings(tmp_path / "a.csv", truth, raters=2), "--images", tmp_path / "rated")
+    before = error()
+    affectmap("annotate", "S", *CLASSIC)
+    assert error() < 0.7 * before
+    extra = pd.concat([truth[:1], draw(tmp_path / "more", 2, 1, "a")]).assign(calm=3)
+    affectmap("import", "S", write_ratings(tmp_path / "b.csv", extra, raters=2))
+    assert error() < 0.7 * before
 
 
 def test_search_tells_predicted_from_rated_and_can_keep_to_them(affectmap, study, signed_in):

@@ -150,7 +150,7 @@ def test_jspsych_may_show_the_image_in_the_trial_before(affectmap, save):
         ["survey-likert", "", '{"tired":4}'],
     ]
     affectmap("import", "s", save(rows))
-    assert affectmap("table", "s", "norms").splitlines()[1:] == ["img/a.jpg,warm,1,2,"]
+    assert affectmap("table", "s", "norms").splitlines()[1:] == ["img/a.jpg,warm,1,2,,2,,"]
 
 
 def test_limesurvey_is_read_in_another_language(affectmap, save):
