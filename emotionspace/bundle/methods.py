@@ -115,9 +115,10 @@ def _reliability(results: Results) -> list[str]:
     if np.isnan(icc[0]).all():
         return sentences
     worst, is_crossed = int(np.nanargmin(icc[0])), not np.isnan(content.rater).all()
+    estimator = " or ".join(sorted(set(content.method) - {""}))
     model = (
-        "Variance components came from crossed random effects for images and raters. The absolute agreement of the "
-        "means, ICC(A,k),"
+        f"Variance components came from crossed random effects for images and raters, by {estimator}. The absolute "
+        "agreement of the means, ICC(A,k),"
         if is_crossed
         else "With the raters unknown, the one-way reliability of the means, ICC(1,k),"
     )
@@ -177,7 +178,11 @@ def _factors(results: Results) -> list[str]:
 
 
 def _groups(results: Results) -> list[str]:
-    return [sentence for each in results.comparisons for sentence in (*groups.details(each), groups.headline(each))]
+    method = (
+        "Each difference between groups had to pass both a permutation test of raters and a Welch-type t test, with "
+        "Benjamini and Hochberg's correction among the images and among the scales."
+    )
+    return [method, *(text for each in results.comparisons for text in (*groups.details(each), groups.headline(each)))]
 
 
 def _predictions(results: Results) -> list[str]:

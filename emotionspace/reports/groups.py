@@ -37,6 +37,8 @@ def details(comparison: Comparison) -> list[str]:
         if np.isnan(p) and not cells.any()
     ]:
         sentences.append(f"One group or both gave too few ratings to test {listing(untested)}.")
+    if not content.differs.any() and not content.scale_differs.any():
+        sentences.append("That does not show that the groups agree, since few raters reveal only large differences.")
     if content.no_spaces:
         return [*sentences, content.no_spaces]
     return [

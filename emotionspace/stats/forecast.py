@@ -23,7 +23,8 @@ def margins(norms: Norms, pooled: Pooled) -> Floats:
     variance = np.sum(freedom * np.nan_to_num(norms.sd) ** 2, axis=0) / np.where(total, total, np.nan)
     plain = Z * np.sqrt(variance / RATINGS[:, None])
     estimates = np.array([pooled.margin_with(ratings) for ratings in RATINGS])
-    return np.array([plain, np.where(np.isnan(estimates), plain, estimates)])
+    # From a few raters the pooled model is the more cautious of the two, though its estimates are no worse.
+    return np.array([plain, np.fmin(plain, estimates)])
 
 
 def margin_at(table: Floats, ratings: Floats) -> Floats:
