@@ -22,4 +22,4 @@ study = [
     path("tables/<slug:name>.csv", downloads.table, name="table"),
 ]
 
-urlpatterns = [path("studies/<int:study_id>/", include(study))]
+urlpatterns = [path("studies/<study:study_id>/", include(study))]

@@ -2,4 +2,4 @@ from django.urls import path
 
 from . import views
 
-urlpatterns = [path("studies/<int:study_id>/search/", views.search, name="search")]
+urlpatterns = [path("studies/<study:study_id>/search/", views.search, name="search")]

@@ -5,14 +5,17 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import register_converter
 
 from jobs.errors import Refusal
 
-from .models import Membership
+from .models import Membership, Study
 
 VIEW, EDIT, OWNER = Membership.Role.VIEW, Membership.Role.EDIT, Membership.Role.OWNER
 
@@ -27,29 +30,55 @@ class Request(HttpRequest):
     is_owner: bool
 
 
-def member(read: int = VIEW, write: int = EDIT) -> Callable[[View], View]:
+class StudyReference:
+    """In a URL: a study's id, or its public code."""
+
+    regex = r"[0-9]{1,18}|public-[\w-]+"
+
+    def to_python(self, value: str) -> int | str:
+        return int(value) if value.isdecimal() else value
+
+    def to_url(self, value: int | str) -> str:
+        return str(value)
+
+
+register_converter(StudyReference, "study")
+
+
+def member(read: int = VIEW, write: int = EDIT, public: bool = False) -> Callable[[View], View]:
     """Give the view its study, if the user's role suffices. To an outsider, the study does not exist.
 
+    Anybody may read a `public` view by the study's public code; it must then show nothing of any participant.
     A refusal that the view does not handle is shown as a message, on the page that the user came from.
     """
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: Request, study_id: int, **arguments: Any) -> HttpResponseBase:
-            memberships = Membership.objects.select_related("study__design")
-            membership = get_object_or_404(memberships, study=study_id, user=request.user)
-            if membership.role < (read if request.method in {"GET", "HEAD"} else max(read, write)):
+        def guarded(request: Request, study_id: int | str, **arguments: Any) -> HttpResponseBase:
+            is_reading = request.method in {"GET", "HEAD"}
+            if isinstance(study_id, str):
+                if not public:
+                    raise Http404
+                study, role = get_object_or_404(Study, public_code=study_id), int(VIEW) * is_reading
+                study.is_public_view = True
+            elif not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            else:
+                memberships = Membership.objects.select_related("study__design")
+                membership = get_object_or_404(memberships, study=study_id, user=request.user)
+                study, role = membership.study, membership.role
+            if role < (read if is_reading else max(read, write)):
                 raise PermissionDenied
-            request.can_edit, request.is_owner = membership.role >= EDIT, membership.role == OWNER
+            request.can_edit, request.is_owner = role >= EDIT, role == OWNER
             try:
-                return view(request, membership.study, **arguments)
+                return view(request, study, **arguments)
             except Refusal as refusal:
                 messages.error(request, str(refusal))
                 came_from = request.headers.get("Referer", "")
                 is_ours = came_from.startswith(request.build_absolute_uri("/"))
                 loops = request.method == "GET" and came_from == request.build_absolute_uri()
-                return redirect(came_from if is_ours and not loops else membership.study)
+                return redirect(came_from if is_ours and not loops else study)
 
-        return guarded
+        return login_not_required(guarded) if public else guarded
 
     return decorate

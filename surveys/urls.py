@@ -36,5 +36,5 @@ urlpatterns = [
     path("import/", importing.choose_file, name="import"),
     path("import/<uuid:key>/", importing.preview, name="import-preview"),
     path("uploads/<uuid:key>/", images.upload_batch, name="upload"),
-    path("studies/<int:study_id>/", include(study)),
+    path("studies/<study:study_id>/", include(study)),
 ]

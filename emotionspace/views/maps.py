@@ -16,7 +16,7 @@ from surveys.models import Study
 
 # Plotly styles its own elements inline. Scripts stay restricted to our own files.
 @csp_replace({"style-src": [SELF, UNSAFE_INLINE]})
-@member()
+@member(public=True)
 def emotion_map(request: Request, study: Study) -> HttpResponse:
     space, placed = latest_space(study), placed_stimuli(study)
     context = {
@@ -31,7 +31,7 @@ def emotion_map(request: Request, study: Study) -> HttpResponse:
     return render(request, "emotionspace/map.html", context)
 
 
-@member()
+@member(public=True)
 def map_data(request: Request, study: Study) -> HttpResponse:
     if not (space := latest_space(study)):
         raise Http404

@@ -27,6 +27,8 @@ class Study(models.Model):
 
     name = models.CharField(max_length=NAME_LENGTH)
     code = models.CharField(max_length=20, unique=True, default=new_code)  # the secret part of its link
+    # While it has one, anybody can see its map and search, with this in place of its id in their URLs.
+    public_code = models.CharField(max_length=30, unique=True, null=True)  # noqa: DJ001
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
     simulated = models.BooleanField(default=False)
     published_means = models.BooleanField(default=False)  # its ratings are means, with no participants behind them
@@ -39,11 +41,18 @@ class Study(models.Model):
     revision = models.PositiveIntegerField(default=0)  # counts every change to the data but a participant's answer
     created = models.DateTimeField(auto_now_add=True)
 
+    is_public_view = False  # whether it was reached by its public code
+
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("study", args=[self.pk])
+        return reverse("map", args=[self.ref]) if self.is_public_view else reverse("study", args=[self.pk])
+
+    @property
+    def ref(self) -> int | str:
+        """What stands for it in the links of a page that the public may see."""
+        return str(self.public_code) if self.is_public_view else self.pk
 
     @property
     def range(self) -> Range | None:

@@ -11,10 +11,14 @@ from django.db.models import Q
 from jobs.errors import Refusal, listing
 from surveys import media, wording
 from surveys.models import Design, Membership, Participant, Response, Scale, Stimulus, Study
+from surveys.models.studies import new_code
 from surveys.reading import limits
 from surveys.reading.pairs import Poles, align
 from surveys.reading.text import tidy
+from surveys.selectors.responses import typical_responses
 from surveys.selectors.studies import obstacles, scales_frozen
+
+FEWEST_FOR_PUBLIC = 3
 
 
 def clean_name(name: str) -> str:
@@ -122,6 +126,17 @@ def delete_study(study: Study) -> None:
         Response.objects.filter(participant__study=study).delete()
         study.delete()
     media.delete_unused(digests)
+
+
+def set_public(study: Study, is_public: bool) -> None:
+    """Let anybody see the map and search, or stop that. Publishing again gives a new link."""
+    if is_public and not study.published_means and typical_responses(study) < FEWEST_FOR_PUBLIC:
+        raise Refusal(
+            f"Publishing needs {FEWEST_FOR_PUBLIC} or more responses on a typical image, so that no value is one "
+            "participant's answer."
+        )
+    study.public_code = (study.public_code or f"public-{new_code()}") if is_public else None
+    study.save(update_fields=["public_code"])
 
 
 @transaction.atomic

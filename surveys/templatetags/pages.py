@@ -15,7 +15,7 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def section_link(context: template.RequestContext, name: str, label: str) -> str:
-    url = reverse(name, args=[context["study"].pk])
+    url = reverse(name, args=[context["study"].ref])
     is_here = url == re.sub(r"\d+/$", "", context.request.path)  # a section's numbered pages belong to it
     return format_html('<a href="{}"{}>{}</a>', url, " aria-current=page" * is_here, label)
 

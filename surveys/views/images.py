@@ -19,6 +19,7 @@ from surveys.access import Request, member
 from surveys.forms.studies import StimulusForm
 from surveys.models import Study
 from surveys.reading.text import tidy
+from surveys.selectors.studies import ratable
 from surveys.services import labels, stimuli
 from surveys.uploads import Upload
 
@@ -104,6 +105,7 @@ def stimulus(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
     return redirect("images", study.pk)
 
 
-@member()
+@member(public=True)
 def picture(request: Request, study: Study, stimulus_id: int, form: Literal["display", "thumbnail"]) -> HttpResponse:
-    return media.respond(get_object_or_404(study.stimuli.exclude(digest=""), pk=stimulus_id), form)
+    shown = ratable(study) if study.is_public_view else study.stimuli.exclude(digest="")
+    return media.respond(get_object_or_404(shown, pk=stimulus_id), form)

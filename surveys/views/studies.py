@@ -4,10 +4,11 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from jobs.models import ACTIVE, Job
-from surveys import presets
+from surveys import links, presets
 from surveys.access import OWNER, VIEW, Request, member
 from surveys.forms.studies import NameForm, NewStudyForm, ShareForm
 from surveys.models import Study
@@ -45,13 +46,17 @@ def study(request: Request, study: Study) -> HttpResponse:
 
 @member(write=OWNER)
 def sharing(request: Request, study: Study) -> HttpResponse:
+    if "public" in request.POST:
+        studies.set_public(study, request.POST["public"] == "yes")
+        return redirect("sharing", study.pk)
     form = ShareForm(request.POST or None)
     if form.is_valid():
         user = form.cleaned_data["user"]
         studies.share(study, user, None if "remove" in request.POST else form.cleaned_data["role"])
         return redirect("studies") if user == request.user else redirect("sharing", study.pk)
     members = study.memberships.select_related("user").order_by("-role", "user__username")
-    return render(request, "surveys/sharing.html", {"study": study, "form": form, "members": members})
+    link = study.public_code and links.absolute(request, reverse("map", args=[study.public_code]))
+    return render(request, "surveys/sharing.html", {"study": study, "form": form, "members": members, "link": link})
 
 
 @member()
