@@ -1,17 +1,16 @@
 """Writing a study out: long or wide CSV, xlsx, or a Psych-DS zip with its design and images."""
 
 import json
-import re
 import zipfile
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
-from . import media, tables
-from .models import Stimulus, Study
+from . import tables
+from .image_files import add_images
+from .models import Study
 from .reading.exported import COLUMNS
-from .reading.folders import SUFFIXES
 from .reading.psychds import FORMAT, RATINGS_FILE, STUDY_FILE
 from .reading.text import shield
 from .selectors.studies import poles_of
@@ -45,7 +44,7 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
 def add_psychds(archive: zipfile.ZipFile, study: Study, recruiter_ids: bool) -> None:
     ratings = marked(study, tables.long(study, recruiter_ids))
     stimuli = list(study.stimuli.order_by("name"))
-    files = _file_names([each for each in stimuli if each.digest])
+    files = add_images(archive, stimuli, "materials/images")
     description = {
         "format": FORMAT,
         "simulated": study.simulated,
@@ -64,8 +63,6 @@ def add_psychds(archive: zipfile.ZipFile, study: Study, recruiter_ids: bool) -> 
     with archive.open(RATINGS_FILE, "w", force_zip64=True) as member:
         write_csv(member, ratings)
     archive.writestr(STUDY_FILE, _json(description))
-    for stimulus, name in files.items():
-        archive.writestr(name, media.read("original", stimulus.digest), zipfile.ZIP_STORED)
 
 
 class Export(NamedTuple):
@@ -94,21 +91,6 @@ def _dataset(study: Study, ratings: pd.DataFrame) -> dict[str, Any]:
             for name in ratings.columns
         ],
     }
-
-
-def _file_names(stimuli: list[Stimulus]) -> dict[Stimulus, str]:
-    """Names that every file system takes, and that no unzipping can turn into a path."""
-    names: dict[Stimulus, str] = {}
-    taken = set()
-    for stimulus in stimuli:
-        name = re.sub(r"[^\w .()+-]|^\.", "_", stimulus.name)[-80:].lstrip(". ")
-        if "." + name.rpartition(".")[2].lower() not in SUFFIXES:
-            name += media.original_suffix(stimulus.digest)
-        while name.casefold() in taken:
-            name = f"_{name}"
-        taken.add(name.casefold())
-        names[stimulus] = f"materials/images/{name}"
-    return names
 
 
 def _json(value: object) -> str:
