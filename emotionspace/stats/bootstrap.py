@@ -73,7 +73,7 @@ def over_raters(
     batches = _batches(draws, values, "Measuring the raters' noise", progress)
     between_scales = np.sum([noise.covariance(noise.draw(rng, size)) for size in batches], axis=0) / draws
     clean = without_noise(noise.z, solution.correlations, between_scales)
-    truth = coordinates(clean[None], solution)
+    truth = next(iter(coordinates(clean[None], solution)), solution.scores)
 
     total, squares = np.zeros_like(solution.scores), np.zeros((*solution.scores.shape, solution.factors))
     usable = 0
@@ -84,9 +84,19 @@ def over_raters(
         usable += drawn.shape[2]
     if usable < FEWEST_DRAWS:
         return np.full_like(squares, np.nan)
-    mean = total[:, :, None] / usable
-    bias = mean - (truth[0] if len(truth) else solution.scores)[:, :, None]
-    return moderated((squares - usable * mean * mean.mT) / (usable - 1), noise.n, solution) + bias * bias.mT
+    mean = total / usable
+    covariance = (squares - usable * _outer(mean)) / (usable - 1)
+    return moderated(covariance, noise.n, solution) + _outer(_bias(mean, truth))
+
+
+def _bias(mean: Floats, truth: Floats) -> Floats:
+    """The part of mean − truth that is linear in the position. The rest comes of a nearly singular table's weights."""
+    placed = ~np.isnan(mean).any(axis=1)
+    return mean - mean @ np.linalg.lstsq(mean[placed], truth[placed])[0]
+
+
+def _outer(rows: Floats) -> Floats:
+    return rows[:, :, None] * rows[:, None, :]
 
 
 def _interval(stack: Floats, tail: float) -> Floats:

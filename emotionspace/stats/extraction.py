@@ -55,20 +55,23 @@ def _least_squares(r: Floats, start: Floats, factors: int) -> tuple[Floats, Floa
 
 
 def _likelihood(r: Floats, start: Floats, factors: int) -> tuple[Floats, Floats, Mask]:
-    """Maximum likelihood (Jöreskog): Σ(e − log e − 1) over the unused eigenvalues of Ψ^-½ r Ψ^-½, sought in log Ψ."""
+    """Maximum likelihood (Jöreskog): Σ(e − log e − 1) over the unused eigenvalues of Ψ^-½ r Ψ^-½."""
 
-    def reduced(r: Floats, logs: Floats) -> tuple[Floats, Floats]:
-        values, vectors = _eigen(r * np.exp(-(logs[:, None] + logs[:, :, None]) / 2))
+    def reduced(r: Floats, uniqueness: Floats) -> tuple[Floats, Floats]:
+        values, vectors = _eigen(r / np.sqrt(uniqueness[:, None] * uniqueness[:, :, None]))
         return values - 1, vectors
 
-    def misfit(which: Integers, logs: Floats) -> tuple[Floats, Floats, Floats]:
-        excess, vectors = reduced(r[which], logs)
+    def misfit(which: Integers, uniqueness: Floats) -> tuple[Floats, Floats, Floats]:
+        excess, vectors = reduced(r[which], uniqueness)
         # The same sum plus the constant log det r, which leaves it finite when r is singular.
-        terms = np.where(_unused(excess, factors), excess, np.log1p(np.maximum(excess, 0))) + logs
-        return terms.sum(axis=1), *_derivatives(excess, vectors, excess + 1, factors)
+        terms = np.where(_unused(excess, factors), excess, np.log1p(np.maximum(excess, 0))) + np.log(uniqueness)
+        # These are derivatives by log Ψ. Of several optima, steps in Ψ itself more often reach the one psych does.
+        gradient, hessian = _derivatives(excess, vectors, excess + 1, factors)
+        hessian -= gradient[:, None] * np.eye(r.shape[-1])
+        return terms.sum(axis=1), gradient / uniqueness, hessian / (uniqueness[:, None] * uniqueness[:, :, None])
 
-    logs, converged = minimise(misfit, np.log(start), np.log(LEAST_UNIQUENESS), 0)
-    return np.exp(logs / 2)[:, :, None] * _loadings(*reduced(r, logs), factors), np.exp(logs), converged
+    uniqueness, converged = minimise(misfit, start, LEAST_UNIQUENESS, 1)
+    return np.sqrt(uniqueness)[:, :, None] * _loadings(*reduced(r, uniqueness), factors), uniqueness, converged
 
 
 def _derivatives(values: Floats, vectors: Floats, rates: Floats, factors: int) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Mask
 from .correlation import NEGLIGIBLE, correlate, smooth
 from .extraction import extract
 from .matching import procrustes
@@ -41,7 +41,9 @@ def refit(tables: Floats, solution: Solution) -> Refits:
     turn = procrustes(fit.loadings, solution.loadings, solution.oblique)
     whole = np.sum(fit.loadings[:, :, -1] ** 2, axis=1) > NEGLIGIBLE if solution.oblique else True
     tables, r, unrotated, turn = _where(fit.converged & whole, tables, r, fit.loadings, turn)
-    phi = np.linalg.pinv(turn.mT @ turn, hermitian=True) if solution.oblique else np.tile(solution.phi, (len(r), 1, 1))
+    phi = np.tile(solution.phi, (len(r), 1, 1))
+    if solution.oblique:
+        phi[:] = np.linalg.pinv(turn.mT @ turn, hermitian=True)
     return Refits(tables, r, unrotated @ turn, phi)
 
 
@@ -55,5 +57,5 @@ def coordinates(tables: Floats, solution: Solution) -> Floats:
     return regression_scores(z, refits.correlations, refits.loadings @ refits.phi)
 
 
-def _where(usable: np.ndarray, *stacks: Floats) -> tuple[Floats, ...]:
+def _where(usable: Mask | np.bool, *stacks: Floats) -> tuple[Floats, ...]:
     return stacks if usable.all() else tuple(stack[usable] for stack in stacks)

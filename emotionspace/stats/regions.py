@@ -8,7 +8,7 @@ from .scores import score_weights
 from .solution import SCALES_AS_AXES, Solution
 
 # The study's typical covariance counts for as much as this many of an image's own raters.
-TYPICAL_WEIGHT = 10
+TYPICAL_WEIGHT = 20
 
 
 def moderated(covariance: Floats, n: Floats, solution: Solution) -> Floats:

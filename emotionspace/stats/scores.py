@@ -15,7 +15,7 @@ def regression_scores(z: Floats, r: Floats, structure: Floats) -> Floats:
     All three may be stacks, if their tables have the same gaps.
     """
     scores = np.full((*z.shape[:-1], structure.shape[-1]), np.nan)
-    observed = ~np.isnan(z).any(axis=tuple(range(z.ndim - 2)))
+    observed = np.asarray(~np.isnan(z).any(axis=tuple(range(z.ndim - 2))))
     for rows, has, weights in score_weights(observed, r, structure):
         scores[..., rows, :] = z[..., rows[:, None], has] @ weights
     return scores
