@@ -99,11 +99,12 @@ def _keep_house() -> None:
     from emotionspace.tasks import watch_stopping_rules
     from jobs.files import delete_old_files
     from jobs.tasks import revive_dead_jobs
+    from retrieval.selectors.looks import delete_unused_looks
 
     while threading.main_thread().is_alive():
         time.sleep(HOUSEKEEPING_SECONDS)
         close_old_connections()
-        for duty in (revive_dead_jobs, watch_stopping_rules, delete_old_files):
+        for duty in (revive_dead_jobs, watch_stopping_rules, delete_old_files, delete_unused_looks):
             try:
                 duty()
             except Exception:

@@ -103,6 +103,7 @@ TASKS = {
 # Stimuli are served by views that check who asks; MEDIA_ROOT has no URL.
 MEDIA_ROOT = DATA / "media"
 UPLOADS = DATA / "uploads"
+CACHE = DATA / "cache"  # whatever is in it can be made again
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000

@@ -1,5 +1,12 @@
-from django.urls import path
+from django.urls import include, path
 
-from . import views
+from .views import personal, search
 
-urlpatterns = [path("studies/<study:study_id>/search/", views.search, name="search")]
+study = [
+    path("search/", search.search_page, name="search"),
+    path("search/keep/", personal.keep, name="keep-search"),
+    path("search/examples/", personal.upload_example, name="upload-example"),
+    path("search/examples/<uuid:example_id>", personal.example, name="example"),
+]
+
+urlpatterns = [path("studies/<study:study_id>/", include(study)), path("", include("retrieval.urls_sets"))]

@@ -31,7 +31,7 @@ def pytest_runtest_makereport():
 def fresh_state(settings, tmp_path_factory):
     run_of.cache_clear()
     folder = tmp_path_factory.mktemp("data")
-    settings.MEDIA_ROOT, settings.UPLOADS = folder / "media", folder / "uploads"
+    settings.MEDIA_ROOT, settings.UPLOADS, settings.CACHE = folder / "media", folder / "uploads", folder / "cache"
 
 
 @pytest.fixture(scope="session")

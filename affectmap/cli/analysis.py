@@ -56,7 +56,7 @@ def annotate(study: str, features: str, model: Path | None) -> None:
     with progress_bar() as progress:
         annotation, problems = annotations.annotate(found, features, model, progress)
     _show_findings(found, report.headline(annotation), *report.details(annotation, poles_of(found)))
-    if measured := getattr(annotation.content, "saving", None):
+    if measured := getattr(annotation.content, "savings", None):
         show(saving(measured))
     say(*problems)
 
@@ -105,7 +105,7 @@ def precision(study: str, margin: float | None, stop: str | None) -> None:
         return
     measured = current_precision(found)
     outlooks = [report.outlook(forecast(measured, margin, pooled)) for pooled in (False, True)]
-    _show_findings(found, report.headline(measured), report.saving(measured.content.saving), *outlooks)
+    _show_findings(found, report.headline(measured), report.saving(measured.content.savings), *outlooks)
 
 
 @click.command()

@@ -1,5 +1,7 @@
 """Commands that print tables."""
 
+from typing import IO, Any
+
 import click
 
 from jobs.errors import Refusal, counted, listing
@@ -25,29 +27,39 @@ def studies() -> None:
 
 @click.command()
 @click.argument("study")
-@click.argument("query")
+@click.argument("query", default="")
 @click.option("--top", type=click.IntRange(1), default=20, show_default=True, metavar="N")
 @click.option("--unrated", is_flag=True, help="Only unrated images, by their predictions.")
+@click.option("--category", default="", metavar="NAME", help="Only images of this category.")
 @click.option("--more-like", multiple=True, metavar="IMAGE", help="An image that fits what you want.")
 @click.option("--less-like", multiple=True, metavar="IMAGE", help="An image that does not.")
+@click.option("--like", multiple=True, metavar="IMAGE", help="Search by one of the study's images.")
+@click.option("--example", type=click.File("rb"), help="Search by an image file of your own.")
+@click.option("--group", default="", metavar="QUESTION=ANSWER", help="Rank as these participants would.")
+@click.option("--cosine", is_flag=True, help="Rank by the cosine in the factor space.")
 @with_django
-def search(
-    study: str, query: str, top: int, unrated: bool, more_like: tuple[str, ...], less_like: tuple[str, ...]
-) -> None:
-    """Rank the images of STUDY by adjectives, such as "warm, not heavy"."""
-    from retrieval import selectors
+def search(study: str, top: int, example: IO[bytes] | None, **given: Any) -> None:
+    """Rank the images of STUDY by adjectives, such as "warm, not heavy", or by an example."""
+    from retrieval.selectors import search as selectors
+    from retrieval.selectors.catalogue import catalogue_of
+    from retrieval.services import read_example
+    from retrieval.wishes import Wish
     from surveys.selectors.studies import get_study
 
     found = get_study(study)
-    liked, disliked = selectors.stimulus_ids(found, more_like), selectors.stimulus_ids(found, less_like)
+    liked, disliked, like = (
+        selectors.stimulus_ids(found, given.pop(name)) for name in ("more_like", "less_like", "like")
+    )
     if set(liked) & set(disliked):
         raise Refusal("An image cannot be marked as both more and less like what you want.")
-    results = selectors.search(found, query, top, liked, disliked, unrated)
-    show_table(selectors.as_table(results), found)
+    marks = dict.fromkeys(liked, "more") | dict.fromkeys(disliked, "less")
+    image = read_example(found, example.name, example) if example else None
+    wish = Wish(like=tuple(like), marks=marks, example=str(image.pk) if image else "", **given)
+    results = selectors.search(found, catalogue_of(found), wish, top, example=image)
+    show_table(results.table(), found)
     if results.unranked:
         say(f"Left out {counted(results.unranked, 'image')} with no rating or prediction on those scales.")
-    if results.caveat:
-        say(results.caveat)
+    say(*results.notes)
 
 
 @click.command()

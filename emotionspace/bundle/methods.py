@@ -137,7 +137,7 @@ def _reliability(results: Results) -> list[str]:
         *sentences,
         f"Beside the means we give pooled estimates, from an empirical Bayes model of {sources}; they enter no test "
         "and no factor analysis.",
-        *[reliability.saving(content.saving)] * bool(content.saving),
+        *[reliability.saving(content.savings)] * bool(content.savings),
     ]
 
 

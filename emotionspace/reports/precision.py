@@ -30,20 +30,24 @@ def headline(precision: Precision) -> str:
     return f"The means' reliability is {worst if worst == best else f'{worst} to {best}'} (ICC {span(icc)})."
 
 
-def saving(measured: dict[str, Any] | None) -> str:
+def saving(savings: list[dict[str, Any]]) -> str:
     """It claims a saving only where the interval of the measured one lies above 1."""
-    if not measured:
+    if not savings:
         return "There are too few ratings yet to measure what pooling saves."
-    k, factor, low, high = (measured[name] for name in ("ratings", "factor", "low", "high"))
-    start = f"Checked against held-out raters, pooled estimates from {counted(k, 'rating')} an image"
-    if factor is None or low is None or low <= 1:
-        if high is not None and high < 1:
-            return f"{start} were less precise than plain means, so go by the means."
-        return f"{start} were not clearly more precise than plain means."
-    interval = f"95% interval {low:.1f} to {high:.1f}" if high is not None else f"at least {low:.1f}"
-    return (
-        f"{start} were as precise as plain means from {k * factor:.0f}: a saving of {factor:.1f} times ({interval}), "
-        f"{'with' if measured['pixels'] else 'without'} the pixels. The saving falls as ratings grow."
+    k, sentences = savings[0]["ratings"], []
+    for each in savings:
+        how = "With raters' shares of the images as in this study" if each["same_raters"] else "Spread over many raters"
+        if each["low"] > 1:
+            interval = f"{each['factor']:.1f} times as many, 95% interval {each['low']:.1f} to {each['high']:.1f}"
+            sentences.append(f"{how}, they were as precise as plain means from {k * each['factor']:.0f} ({interval}).")
+        else:
+            sentences.append(
+                f"{how}, they were {'less' if each['high'] < 1 else 'not clearly more'} precise than plain means."
+            )
+    pixels = "with" if savings[0]["pixels"] else "without"
+    start = f"Held-out raters checked the pooled estimates from {counted(k, 'rating')} an image, {pixels} the pixels."
+    return " ".join(
+        [start, *sentences, *["The saving falls as ratings grow."] * any(each["low"] > 1 for each in savings)]
     )
 
 

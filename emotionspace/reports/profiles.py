@@ -21,9 +21,18 @@ def profiles(study: Study, placed: Placed, rows: Sequence[int]) -> list[dict[Any
     counted = responses.counted_responses(study).filter(stimulus__in=[each["id"] for each in stimuli])
     loaded = responses.load(counted, len(placed.norms.scales), "stimulus")
     return [
-        {**stimulus, "lines": _lines(study, placed, row, loaded.grades[loaded.facts.stimulus == stimulus["id"]])}
+        {
+            **stimulus,
+            "has_means": stimulus["rated"] and _shows_means(study),
+            "lines": _lines(study, placed, row, loaded.grades[loaded.facts.stimulus == stimulus["id"]]),
+        }
         for row, stimulus in zip(rows, stimuli, strict=True)
     ]
+
+
+def _shows_means(study: Study) -> bool:
+    """The mean of a few ratings gives them away, so the public sees only estimates."""
+    return study.published_means or not study.is_public_view
 
 
 def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[dict[str, Any]]:
@@ -34,14 +43,16 @@ def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[d
     def along(value: float) -> float | None:
         return None if np.isnan(value) else round(min(100, max(0, 100 * float(value - start) / (end - start or 1))), 2)
 
+    (low,), (high,) = placed.ends([row])
     lines: list[dict[str, Any]] = []
     for at in np.flatnonzero(~np.isnan(placed.values[row])):
         n, mean = (placed.norms.n[row, at], placed.norms.mean[row, at]) if row < placed.rated else (0, np.nan)
+        mean = mean if _shows_means(study) else np.nan
         values = {
             "mean": mean,
             "estimate": placed.values[row, at],
-            "low": placed.low[row, at],
-            "high": placed.high[row, at],
+            "low": low[at],
+            "high": high[at],
         }
         counts = np.histogram(grades[:, at][~np.isnan(grades[:, at])], bins, (start, end))[0]
         lines += [
@@ -52,7 +63,10 @@ def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[d
                 "n": int(n),
                 "is_guess": row >= placed.rated and not placed.predictable[at],
             }
-            | {"x": along(mean if n else values["estimate"]), "bars": [] if study.published_means else _bars(counts)}
+            | {
+                "x": along(values["estimate"] if np.isnan(mean) else mean),
+                "bars": [] if study.published_means or study.is_public_view else _bars(counts),
+            }
         ]
     # The line that joins the scales is drawn in halves, each within its own row.
     for line, following in pairwise(lines):

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import sys
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from emotionspace.stats.norms import Norms
 from surveys.models import Response, Study
 from surveys.reading.pairs import Poles
 from surveys.selectors import responses
+from surveys.selectors.cache import Latest
 from surveys.selectors.studies import PEOPLE, data_version, poles_of
 
 STIMULUS_FIELDS = ["id", "name", "category", "colour"]
@@ -49,12 +51,20 @@ class StudyAnswers:
     participants: pd.Index
 
 
+_ANSWERS: Latest[StudyAnswers] = Latest(2)
+_NORMS: Latest[StudyNorms] = Latest(16)
+_STIMULI: Latest[pd.DataFrame] = Latest(16)
+
+
 def study_answers(study: Study) -> StudyAnswers:
-    return _study_answers(study, data_version(study))
+    def read() -> StudyAnswers:
+        return answers_until(study, Response.objects.aggregate(last=Max("pk", default=0))["last"])
+
+    return _ANSWERS.get(study, data_version(study), read)
 
 
 def study_norms(study: Study) -> StudyNorms:
-    return _study_norms(study, data_version(study))
+    return _NORMS.get(study, data_version(study), lambda: study_answers(study).norms)
 
 
 def is_out_of_date(result: Space | Annotation | Comparison) -> bool:
@@ -66,9 +76,7 @@ def answers_until(study: Study, last_response: int) -> StudyAnswers:
     loaded = responses.load(counted, len(scales), "stimulus", "participant")
     graded = ~np.isnan(loaded.grades).all(axis=1)
     stimulus, participant = loaded.facts.to_numpy(np.int64)[graded].T
-    # Read after the responses, so that it holds every stimulus that they name.
-    stimuli = pd.DataFrame(study.stimuli.filter(practice=False).values_list(*STIMULUS_FIELDS), columns=STIMULUS_FIELDS)
-    stimuli = stimuli.sort_values("name")
+    stimuli = _stimuli(study)  # after the responses, so that it holds every stimulus that they name
     is_rated = stimuli.id.isin(pd.unique(stimulus))
     rated = stimuli[is_rated].reset_index(drop=True)
     people = pd.Index(study.participants.filter(origin__in=PEOPLE).order_by("pk").values_list("pk", flat=True))
@@ -80,11 +88,12 @@ def answers_until(study: Study, last_response: int) -> StudyAnswers:
     return StudyAnswers(answers, StudyNorms(**vars(answers.norms()), **facts), people)  # type: ignore[arg-type]
 
 
-@lru_cache(maxsize=1)  # they are large
-def _study_answers(study: Study, version: object) -> StudyAnswers:
-    return answers_until(study, Response.objects.aggregate(last=Max("pk", default=0))["last"])
+def _stimuli(study: Study) -> pd.DataFrame:
+    """By name. Participants' answers do not change them, and there can be a million."""
 
+    def read() -> pd.DataFrame:
+        rows = study.stimuli.filter(practice=False).values_list(*STIMULUS_FIELDS).iterator(chunk_size=50_000)
+        shared = ((pk, name, sys.intern(category), sys.intern(colour)) for pk, name, category, colour in rows)
+        return pd.DataFrame(shared, columns=STIMULUS_FIELDS).astype({"id": np.int64}).sort_values("name")
 
-@lru_cache(maxsize=16)
-def _study_norms(study: Study, version: object) -> StudyNorms:
-    return _study_answers(study, version).norms
+    return _STIMULI.get(study, Study.objects.values_list("revision").get(pk=study.pk), read)

@@ -17,13 +17,12 @@ from emotionspace.selectors.features import described, vectors
 from emotionspace.selectors.norms import StudyAnswers, study_answers
 from emotionspace.stats.answers import Answers
 from emotionspace.stats.pooling import Prior
-from emotionspace.stats.saving import measure_saving
 from jobs.errors import Refusal, counted
 from jobs.progress import Progress, silent
 from surveys.models import Study
 
 from .features import describe_images
-from .precision import describe_saving
+from .precision import savings
 
 if TYPE_CHECKING:
     from emotionspace.recognition.learning import Learned
@@ -98,22 +97,25 @@ def _pool(
     given: StudyAnswers, rows: np.ndarray, X: np.ndarray, learned: "Learned", progress: Progress
 ) -> dict[str, Any]:
     """What the pixels say of the rated stimuli that have any (`rows`), and the ratings that this saves."""
+    from emotionspace.recognition.duplicates import near_duplicates
     from emotionspace.recognition.priors import pixel_prior
 
-    row_of = np.full(given.answers.stimuli, -1)
+    model = learned.predictor
+    groups, row_of = near_duplicates(X, model.views), np.full(given.answers.stimuli, -1)
     row_of[rows] = np.arange(len(rows))
 
     def prior_for(answers: Answers) -> Prior:
         seen = answers.of(row_of[answers.stimulus] >= 0)
         seen = replace(seen, stimulus=row_of[seen.stimulus], stimuli=len(rows))
-        model = learned.predictor
-        prior = pixel_prior(X, seen, views=model.views, words=model.words, seed=SEED)
+        prior = pixel_prior(X, seen, views=model.views, words=model.words, groups=groups, seed=SEED)
         return Prior(*(np.where(row_of[:, None] >= 0, each[row_of], np.nan) for each in (prior.mean, prior.doubt)))
 
     progress("Pooling the ratings with the pixels", 0, 0)
     prior = prior_for(given.answers)
-    saving = measure_saving(given.answers, prior_for, seed=SEED, progress=progress)
-    return {"prior": np.array([prior.mean[rows], prior.doubt[rows]]), "saving": describe_saving(saving, pixels=True)}
+    return {
+        "prior": np.array([prior.mean[rows], prior.doubt[rows]]),
+        "savings": savings(given.answers, prior_for, progress),
+    }
 
 
 def _predict(
@@ -121,7 +123,7 @@ def _predict(
 ) -> dict[str, Any]:
     """A chunk at a time, so that memory does not grow with the vectors. No value leaves a known range."""
     shape = (len(digests), len(learned.report.r))
-    result: dict[str, Any] = {name: np.empty(shape) for name in ("estimate", "low", "high")}
+    result: dict[str, Any] = {name: np.empty(shape, np.float32) for name in ("estimate", "low", "high")}
     unlike = np.empty(len(digests), bool)
     for start in range(0, len(digests), CHUNK):
         progress("Predicting", start, len(digests))

@@ -1,5 +1,7 @@
 """Measuring how precise a study's ratings are, and stopping when they are precise enough."""
 
+from collections.abc import Callable
+
 import numpy as np
 from django.db import transaction
 from threadpoolctl import threadpool_limits
@@ -9,9 +11,11 @@ from emotionspace.selectors.annotations import annotation_of, results_version
 from emotionspace.selectors.estimates import pooled_estimates
 from emotionspace.selectors.norms import study_answers
 from emotionspace.selectors.precision import enough_ratings, precision_of
+from emotionspace.stats.answers import Answers
 from emotionspace.stats.forecast import margins
+from emotionspace.stats.pooling import Prior
 from emotionspace.stats.reliability import reliability
-from emotionspace.stats.saving import Saving, measure_saving
+from emotionspace.stats.saving import measure_saving
 from jobs.errors import Refusal
 from jobs.progress import Progress, silent
 from surveys.models import Study
@@ -35,8 +39,8 @@ def current_precision(study: Study, progress: Progress = silent) -> Precision:
             "margins": margins(norms, pooled_estimates(given, annotation))
         }
         # With pixels it takes several fits of the predictor, so it is measured when the study is annotated.
-        saving = getattr(annotation.content, "saving", None) if annotation else None
-        result["saving"] = saving or describe_saving(measure_saving(answers, seed=SEED), pixels=False)
+        result["savings"] = (annotation and getattr(annotation.content, "savings", None)) or savings(answers)
+        result["pixels"] = annotation is not None
     named = answers.rater >= 0
     grades = np.bincount(answers.rater[named], np.isfinite(answers.grades[named]).sum(axis=1))
     result |= {
@@ -55,12 +59,16 @@ def current_precision(study: Study, progress: Progress = silent) -> Precision:
     return precision
 
 
-def describe_saving(saving: Saving | None, pixels: bool) -> dict | None:
-    """As JSON, which has no NaN or infinity."""
-    if saving is None:
-        return None
-    plain = {name: np.ma.masked_invalid(value).tolist() for name, value in vars(saving).items()}
-    return plain | {"pixels": pixels}
+def savings(
+    answers: Answers, prior_for: Callable[[Answers], Prior] | None = None, progress: Progress = silent
+) -> list[dict]:
+    """As JSON: with raters taken whole, as in this study, and with each image's ratings spread over all the raters."""
+    described = []
+    for same_raters in (True, False):
+        if saving := measure_saving(answers, prior_for, same_raters=same_raters, seed=SEED, progress=progress):
+            plain = {name: np.ma.masked_invalid(value).tolist() for name, value in vars(saving).items()}
+            described.append(plain | {"same_raters": same_raters, "pixels": bool(prior_for)})
+    return described
 
 
 @transaction.atomic

@@ -14,15 +14,15 @@ from .norms import by_cell
 
 def predictions(annotation: Annotation) -> pd.DataFrame:
     placed = placed_stimuli(annotation.study)
-    images, values = (
-        placed.stimuli.iloc[placed.rated :],
-        {"estimate": placed.values, "low": placed.low, "high": placed.high},
-    )
+    images, estimate = placed.stimuli.iloc[placed.rated :], placed.values[placed.rated :]
+    low, high = placed.ends(np.arange(placed.rated, len(placed.stimuli)))
     return by_cell(
         images.name,
         placed.norms.scale_names,
-        ~np.isnan(placed.values[placed.rated :]),
-        **{name: each[placed.rated :].round(6) for name, each in values.items()},
+        ~np.isnan(estimate),
+        estimate=estimate,
+        low=low,
+        high=high,
         unlike=images.unlike.to_numpy(bool)[:, None],
         predictable=placed.predictable,
     )

@@ -22,7 +22,7 @@ def by_cell(images: pd.Series, scales: list[str], kept: Mask, **columns: np.ndar
 def norms(study: Study) -> pd.DataFrame:
     """A published mean does not say how many people are behind it, so its n is blank."""
     placed = placed_stimuli(study)
-    table, pooled = placed.norms, {"estimate": placed.values, "low": placed.low, "high": placed.high}
+    table = placed.norms
     return by_cell(
         table.stimuli.name,
         table.scale_names,
@@ -30,14 +30,17 @@ def norms(study: Study) -> pd.DataFrame:
         n=np.array(np.nan) if study.published_means else table.n,
         mean=table.mean,
         sd=table.sd,
-        **{name: values[: placed.rated] for name, values in pooled.items()},
+        estimate=placed.values[: placed.rated],
+        low=placed.pooled_ends[0],
+        high=placed.pooled_ends[1],
     )
 
 
 def estimates(study: Study) -> pd.DataFrame:
     placed = placed_stimuli(study)
     rated = np.pad(placed.norms.n > 0, ((0, placed.predicted), (0, 0)))
-    values = {"estimate": placed.values, "low": placed.low, "high": placed.high, "rated": rated}
+    low, high = placed.ends(np.arange(len(rated)))
+    values = {"estimate": placed.values, "low": low, "high": high, "rated": rated}
     return by_cell(placed.stimuli.name, placed.norms.scale_names, ~np.isnan(placed.values), **values)
 
 

@@ -28,13 +28,17 @@ def forecast(precision: Precision) -> pd.DataFrame:
 
 
 def saving(precision: Precision) -> pd.DataFrame:
-    """The first row, with no scale, is of all the scales together."""
-    if not (measured := precision.content.saving):
+    """A row with no scale is of all the scales together."""
+    if not precision.content.savings:
         raise Refusal("There are too few ratings to hold half of the raters out and measure the saving.")
-    whole = {"scale": "", "saving": measured["factor"]} | {name: measured[name] for name in ("low", "high", "coverage")}
-    scales = [
-        {"scale": name, "saving": each}
-        for name, each in zip(precision.content.scales, measured["by_scale"], strict=False)
-    ]
-    table = pd.DataFrame([whole, *scales]).astype(dict.fromkeys(["saving", "low", "high", "coverage"], float))
-    return table.assign(ratings=measured["ratings"], pixels=measured["pixels"])
+    rows = []
+    for each in precision.content.savings:
+        how = {name: each[name] for name in ("ratings", "same_raters", "pixels")}
+        rows.append(
+            {"scale": "", "saving": each["factor"]} | {name: each[name] for name in ("low", "high", "coverage")} | how
+        )
+        rows += [
+            {"scale": name, "saving": factor} | how
+            for name, factor in zip(precision.content.scales, each["by_scale"], strict=False)
+        ]
+    return pd.DataFrame(rows).astype({"saving": float})

@@ -70,5 +70,7 @@ def _measured(study: Study) -> dict[str, Any]:
         precision = None if job.status == job.Status.FAILED else precision_of(study)
     context = {"study": study, "precision": precision, "job": job}
     return context | (
-        {"headline": report.headline(precision), "saving": report.saving(precision.content.saving)} if precision else {}
+        {"headline": report.headline(precision), "saving": report.saving(precision.content.savings)}
+        if precision
+        else {}
     )

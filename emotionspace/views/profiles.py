@@ -1,8 +1,7 @@
 """One image's profile, and every image's a page at a time."""
 
-import numpy as np
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from emotionspace.reports.profiles import profiles
@@ -13,15 +12,21 @@ from surveys.reading.text import fold
 from surveys.selectors.responses import vote_counts
 
 PAGE = 6
+NEIGHBOURS = 8
 
 
-@member()
+@member(public=True)
 def profile(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
     stimulus, placed = get_object_or_404(study.stimuli, pk=stimulus_id), placed_stimuli(study)
+    rows = placed.rows([stimulus.pk])
+    if study.is_public_view and not len(rows):
+        raise Http404
     votes = vote_counts(study).filter(stimulus=stimulus).order_by("-votes").values_list("emotion", "votes")
-    context = {"study": study, "stimulus": stimulus, "emotions": [(study.emotions[at], n) for at, n in votes]}
-    for image in profiles(study, placed, np.flatnonzero(placed.stimuli.id == stimulus.pk).tolist()):
-        context["image"] = image
+    emotions = [] if study.is_public_view else [(study.emotions[at], n) for at, n in votes]
+    context = {"study": study, "stimulus": stimulus, "emotions": emotions}
+    for image in profiles(study, placed, rows.tolist()):
+        neighbours = placed.stimuli.iloc[placed.nearest(rows[0], NEIGHBOURS)]
+        context |= {"image": image, "neighbours": neighbours.to_dict("records")}
     template = "emotionspace/profile.html"
     return render(request, f"{template}#profile" if "HX-Request" in request.headers else template, context)
 

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.urls import URLResolver, get_resolver, reverse
 
 from emotionspace.models import Comparison
+from retrieval.models import Example
 from surveys.models import Membership
 
 PUBLIC = {"sign-in", "link", "welcome", "participate", "participant-image", "withdraw"}
@@ -25,7 +26,7 @@ SIGNED_IN = {
 }
 EDITORS_ONLY = {"import-into", "import-into-preview"}
 OWNERS_WRITE = {"sharing", "delete"}
-VIEWERS_POST = {"copy", "preview", "export"}  # none changes the study
+VIEWERS_POST = {"copy", "preview", "export", "sets", "keep-search", "upload-example"}  # none changes the study
 
 
 def routes(patterns=None, prefix=""):
@@ -44,6 +45,7 @@ def urls(affectmap, rated, import_panel):
     affectmap("analyse", "Rated")
     Comparison.objects.update(study=rated)
     values = {
+        "example_id": Example.objects.create(study=rated, user=rated.memberships.get().user).pk,
         "space_id": rated.spaces.get().pk,
         "comparison_id": rated.comparisons.get().pk,
         "study_id": rated.pk,

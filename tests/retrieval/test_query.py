@@ -1,7 +1,7 @@
 import pytest
 
 from jobs.errors import Refusal
-from retrieval.query import Vocabulary
+from retrieval.query import Misspelt, Vocabulary
 from surveys.reading.pairs import parse_scales
 
 SCALES = ["Cold|Warm", "dark|light", "light|heavy", "not boring", "black and white", "red, really", "冷|暖"]
@@ -24,11 +24,36 @@ vocabulary = Vocabulary(parse_scales(SCALES))
         ("not not boring", {3: -1}),
         ("black and white, warm", {4: 1, 0: 1}),
         ("not red, really", {5: -1}),
+        ("warm very heavy", {0: 1, 2: 2}),
         ("冷，heavy", {6: -1, 2: 1}),
     ],
 )
 def test_a_query_becomes_weights(query, weights):
-    assert vocabulary.parse(query) == weights
+    assert dict(vocabulary.parse(query)) == weights
+
+
+@pytest.mark.parametrize(
+    ("query", "weights"),
+    [
+        ("A Beach", {"a beach": 1}),
+        ("very cosy, not a beach, warm", {"cosy": 2, "a beach": -1, 0: 1}),
+        ("a man and a dog", {"a man and a dog": 1}),
+        ("warm and a dog", {0: 1, "a dog": 1}),
+        ("warm beach", {"warm beach": 1}),
+        ('"gold"', {"gold": 1}),
+        ("not “warm”", {"warm": -1}),
+        ('heavy and "salt, and pepper"', {2: 1, "salt, and pepper": 1}),
+        ('"open quote', {"open quote": 1}),
+    ],
+)
+def test_with_the_encoder_other_words_are_phrases(query, weights):
+    assert dict(Vocabulary(parse_scales(SCALES), has_phrases=True).parse(query)) == weights
+
+
+def test_a_typo_is_not_taken_for_a_phrase():
+    with pytest.raises(Misspelt, match=r"did you mean “warm”.*in quotes") as caught:
+        Vocabulary(parse_scales(SCALES), has_phrases=True).parse("Heavy, very Wram")
+    assert caught.value.corrected("Heavy, very Wram", "warm") == "heavy, very warm"
 
 
 @pytest.mark.parametrize(
@@ -49,5 +74,5 @@ def test_a_query_that_cannot_be_answered_says_why(query, cause):
 
 def test_every_end_of_every_scale_can_be_asked_for():
     for position in range(len(SCALES)):
-        assert vocabulary.parse(vocabulary.term_for(position, True)) == {position: 1}
-        assert vocabulary.parse(vocabulary.term_for(position, False)) == {position: -1}
+        assert vocabulary.parse(vocabulary.term_for(position, True)) == [(position, 1)]
+        assert vocabulary.parse(vocabulary.term_for(position, False)) == [(position, -1)]

@@ -1,0 +1,84 @@
+"""One state of a study, arranged for searching. Each part is made when it is first needed, and then kept."""
+
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from emotionspace.models import Space
+from emotionspace.selectors.annotations import results_version
+from emotionspace.selectors.group_values import FEWEST_MEMBERS, GroupValues, group_values
+from emotionspace.selectors.groups import backgrounds, common_answers, natural_split
+from emotionspace.selectors.norms import study_answers
+from emotionspace.selectors.placed import Placed, placed_stimuli
+from emotionspace.stats.arrays import Integers
+from jobs.errors import Refusal
+from retrieval.query import Vocabulary
+from retrieval.ranking import Collection
+from surveys.models import Study
+from surveys.selectors.cache import Latest
+
+from .looks import Looks
+
+MOST_CHOICES = 200
+
+
+class Catalogue:
+    def __init__(self, study: Study, placed: Placed) -> None:
+        self._study, self.placed, self.looks = study, placed, Looks.of(study)
+        self.vocabulary = Vocabulary(placed.norms.scales, has_phrases=bool(self.looks and self.looks.has_words))
+        self.judged_by = lru_cache(2)(self._judged_by)
+        self.collection = lru_cache(3)(self._collection)
+        self.directions = lru_cache(1)(self._directions)
+
+    def fields(self, rows: Integers) -> dict[str, np.ndarray]:
+        """These stimuli, by column."""
+        return {name: column[rows] for name, column in self._columns.items()}
+
+    @cached_property
+    def _columns(self) -> dict[str, np.ndarray]:
+        return {str(name): column.to_numpy() for name, column in self.placed.stimuli.items()}
+
+    @cached_property
+    def categories(self) -> pd.Categorical:
+        return pd.Categorical(self.placed.stimuli.category)
+
+    @cached_property
+    def groups(self) -> list[str]:
+        """The groups worth offering."""
+        offered = []
+        for name, answers in backgrounds(self._study, study_answers(self._study)).items():
+            groups = [answer for answer, n in common_answers(answers) if n >= FEWEST_MEMBERS]
+            with suppress(Refusal):
+                groups = list(split) if (split := natural_split(answers))[0].startswith("<") else groups
+            offered += [f"{name}={group}" for group in groups]
+        return offered[:MOST_CHOICES]
+
+    @cached_property
+    def _look_rows(self) -> NDArray[np.int8] | None:
+        return self.looks.rows(self.placed) if self.looks else None
+
+    def _judged_by(self, group: str) -> GroupValues:
+        attribute, is_whole, answer = group.partition("=")
+        if not is_whole:
+            raise Refusal(f"Give the group as a question and an answer, such as gender=female, not “{group}”.")
+        return group_values(self._study, self.placed, attribute, answer)
+
+    def _collection(self, group: str, with_looks: bool) -> Collection:
+        z = self.placed.standardised(self.judged_by(group).values) if group else self.placed.z
+        return Collection(z, self._look_rows if with_looks else None)
+
+    def _directions(self, space: Space, group: str) -> NDArray[np.float32]:
+        """Each stimulus's factor scores f, over the length √(fᵀ Φ⁻¹ f) that they have in an orthogonal space."""
+        scores = space.solution.place(self.judged_by(group).values if group else self.placed.values)
+        lengths = np.sqrt(np.einsum("ij,ij->i", scores @ np.linalg.pinv(space.solution.phi), scores).clip(0))
+        return (scores / np.where(lengths > 0, lengths, np.inf)[:, None]).astype(np.float32)
+
+
+_CATALOGUES: Latest[Catalogue] = Latest(8)
+
+
+def catalogue_of(study: Study) -> Catalogue:
+    return _CATALOGUES.get(study, results_version(study), lambda: Catalogue(study, placed_stimuli(study)))

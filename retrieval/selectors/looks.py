@@ -1,0 +1,97 @@
+"""What a study's images look like, as compact rows that a phrase or an example can be compared with."""
+
+import tempfile
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from django.conf import settings
+from numpy.typing import NDArray
+
+from emotionspace.extractors import Extractor, extractors_for
+from emotionspace.models import Annotation
+from emotionspace.selectors.features import described, vectors
+from emotionspace.selectors.placed import Placed
+from retrieval.ranking import quantise, text_direction
+from surveys.models import Study
+
+CHUNK = 4000
+MOST_FOR_SCALING = 1000
+
+
+class Looks:
+    """By the features of the study's annotation: the encoder's pooled output, or else the classic ones."""
+
+    def __init__(self, study: Study, annotation_id: int, features: str) -> None:
+        self._study, self.has_words = study, features == "encoder"
+        self.extractor: Extractor = extractors_for(features)[-1]
+        self.path = settings.CACHE / f"looks-{study.code}-{annotation_id}.npz"
+
+    @classmethod
+    def of(cls, study: Study) -> "Looks | None":
+        annotation = Annotation.objects.filter(study=study).values_list("pk", "options").first()
+        return cls(study, annotation[0], annotation[1]["features"]) if annotation else None
+
+    def rows(self, placed: Placed) -> NDArray[np.int8]:
+        """In the order of `placed`, and on disk, since a million of them take most of a gigabyte."""
+        if not self.path.exists():
+            self._write(placed)
+        with np.load(self.path) as index:
+            order = pd.Index(index["ids"]).get_indexer(pd.Index(placed.stimuli.id))
+        stored = np.load(self.path.with_suffix(".npy"), mmap_mode="r")
+        if np.array_equal(order, np.arange(len(stored))):
+            return stored
+        with tempfile.TemporaryFile(dir=settings.CACHE) as file:
+            rows = np.memmap(file, np.int8, "w+", shape=(len(order), stored.shape[1]))
+        for start in range(0, len(order), CHUNK):
+            wanted = order[start : start + CHUNK]
+            rows[start : start + CHUNK] = stored[wanted] * (wanted >= 0)[:, None]
+        return rows
+
+    def reader(self) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:
+        """From the extractor's vectors to looks. Classic features have unlike units, so they are standardised."""
+        if self.has_words:
+            return lambda rows: rows[:, self.extractor.views["pooled"]]
+        from emotionspace.recognition.kernels import Kernels
+
+        digests = described(self._study, [self.extractor]).order_by("digest").values_list("digest", flat=True)
+        return Kernels(self.extractor.views).fit(vectors(list(digests[:MOST_FOR_SCALING]), [self.extractor])).transform
+
+    def _write(self, placed: Placed) -> None:
+        ids, read = placed.stimuli.id, self.reader()
+        digests = ids.map(pd.Series(dict(described(self._study, [self.extractor]).values_list("pk", "digest"))))
+        known, width = np.flatnonzero(digests.notna()), read(np.ones((1, self.extractor.width), np.float32)).shape[1]
+        settings.CACHE.mkdir(mode=0o700, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=settings.CACHE) as scratch:
+            np.savez(index := Path(scratch, "index.npz"), ids=ids.to_numpy())
+            rows = np.lib.format.open_memmap(table := Path(scratch, "rows.npy"), "w+", np.int8, (len(ids), width))
+            for start in range(0, len(known), CHUNK):
+                chunk = known[start : start + CHUNK]
+                rows[chunk] = quantise(read(vectors(digests.iloc[chunk].tolist(), [self.extractor])))
+            del rows
+            # The index comes last, since it says that the rows are there.
+            table.replace(self.path.with_suffix(".npy"))
+            index.replace(self.path)
+
+
+def delete_unused_looks() -> None:
+    """Those of an annotation that has been replaced, or of a study that is gone."""
+    files = list(settings.CACHE.glob("looks-*"))
+    used = {str(pk) for pk in Annotation.objects.values_list("pk", flat=True)} if files else set()
+    for file in files:
+        if file.stem.rpartition("-")[2] not in used:
+            file.unlink(missing_ok=True)
+
+
+@lru_cache(maxsize=1000)
+def phrase_direction(phrase: str) -> NDArray[np.float32]:
+    return text_direction(phrase, _embedder())
+
+
+@cache
+def _embedder() -> Callable:
+    from emotionspace.vision.encoder import TextEncoder
+
+    return TextEncoder().encode

@@ -1,0 +1,22 @@
+"""What one user has kept of their searches."""
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+
+from retrieval.models import Example, SavedSearch, Sense
+from surveys.models import Study
+
+
+def senses_of(study: Study, user: User) -> list[Sense]:
+    return [] if study.is_public_view else list(Sense.objects.filter(study=study, user=user).order_by("word"))
+
+
+def saved_searches(study: Study, user: User) -> list[SavedSearch]:
+    return [] if study.is_public_view else list(SavedSearch.objects.filter(study=study, user=user).order_by("name"))
+
+
+def find_example(study: Study, key: str) -> Example | None:
+    try:
+        return None if study.is_public_view else Example.objects.filter(study=study, pk=key).first()
+    except ValidationError:
+        return None

@@ -1,0 +1,83 @@
+"""Each stimulus's score for a wish, before any feedback: a weighted mean of parts that are all z-scores."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emotionspace.selectors.spaces import required_space
+from jobs.errors import Refusal, listing
+from retrieval.models import Example
+from retrieval.query import Term
+from retrieval.ranking import Collection
+from retrieval.wishes import Wish
+from surveys.models import Study
+
+from .catalogue import Catalogue
+from .looks import phrase_direction
+
+Singles = NDArray[np.float32]
+Senses = Mapping[str, Mapping[str, float]]  # by a term's key, then by scale position
+
+
+@dataclass(frozen=True)
+class Scoring:
+    collection: Collection
+    terms: list[Term]
+    weights: dict[int, float]  # on the scales, with the user's senses, as shares of the whole wish
+    others: dict[str, Singles]  # the parts that are no scale, by label
+    scores: Singles
+    cosine_unit: float  # what a cosine of 1 scores, or 0 if the scores are no cosines
+
+
+def score(study: Study, catalogue: Catalogue, wish: Wish, senses: Senses, example: Example | None) -> Scoring:
+    terms = catalogue.vocabulary.parse(wish.query) if wish.query or not wish else []
+    phrases = [term for term in terms if isinstance(term.meaning, str)]
+    collection = catalogue.collection(wish.group, bool(phrases or wish.like or wish.example or wish.marks))
+    parts = {
+        catalogue.vocabulary.label(term): (
+            abs(term.weight),
+            collection.resemblance(np.sign(term.weight) * phrase_direction(term.meaning)),
+        )
+        for term in phrases
+    }
+    if wish.like:
+        if not len(rows := catalogue.placed.rows(wish.like)):
+            raise Refusal("That image has no ratings or predictions to search by.")
+        parts["like the example"] = 1.0, collection.like(rows.tolist())
+    if wish.example:
+        parts["like your image"] = 1.0, collection.like_vector(_look_of(catalogue, example))
+
+    total = sum(abs(term.weight) for term in terms) + bool(wish.like) + bool(wish.example)
+    weights = {term.meaning: term.weight / total for term in terms if isinstance(term.meaning, int)}
+    for term in terms:
+        for scale, weight in senses.get(term.key, {}).items():
+            weights[int(scale)] = weights.get(int(scale), 0) + weight * abs(term.weight) / total
+    if wish.cosine and total:
+        if parts:
+            raise Refusal("The cosine in the factor space takes only words that were rated, and no example.")
+        return Scoring(collection, terms, weights, {}, *_cosines(study, catalogue, wish.group, weights))
+    scores = collection.match(weights) if weights else np.zeros(len(catalogue.placed.stimuli), np.float32)
+    for weight, z in parts.values():
+        scores = scores + np.float32(weight / total) * z
+    return Scoring(collection, terms, weights, {label: z for label, (_, z) in parts.items()}, scores, 0)
+
+
+def _cosines(study: Study, catalogue: Catalogue, group: str, weights: dict[int, float]) -> tuple[Singles, float]:
+    """The paper's f·a / (|f| |a|) in the orthogonal space, where |a|² = aᵀ Φ a, times √k for an SD of 1."""
+    space = required_space(study)
+    solution, names = space.solution, catalogue.placed.norms.scale_names
+    if missing := [names[scale] for scale in weights if scale not in solution.columns]:
+        raise Refusal(f"The analysis left out {listing(missing)}, so it has no direction in the factor space.")
+    direction = np.array([weights.get(column, 0) for column in solution.columns]) @ solution.loadings
+    unit = float(np.sqrt(solution.factors))
+    direction *= unit / (np.sqrt(direction @ solution.phi @ direction) or np.inf)
+    return catalogue.directions(space, group) @ direction.astype(np.float32), unit
+
+
+def _look_of(catalogue: Catalogue, example: Example | None) -> Singles:
+    looks = catalogue.looks
+    if not example or not looks or example.extractor != looks.extractor.name:
+        raise Refusal("That example image is no longer kept; upload it again.")
+    return looks.reader()(np.frombuffer(example.vector, np.float32)[None])[0]

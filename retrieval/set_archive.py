@@ -1,0 +1,60 @@
+"""The zip of matched sets, and the jobs that their page starts."""
+
+from typing import IO, Any
+
+from emotionspace.extractors import classic
+from emotionspace.services.features import describe_images
+from jobs.errors import Refusal
+from jobs.files import keep
+from jobs.progress import Progress, silent
+from jobs.tasks import Outcome
+from surveys.exporting import open_zip
+from surveys.image_files import add_images
+from surveys.models import Study
+from surveys.spreadsheets import file_name, marked, write_csv
+
+from .selectors.sets import matched_sets, plan_for
+from .sets import report
+from .sets.matched import Criteria, Matched
+
+
+def findings(study: Study, matched: Matched) -> list[str]:
+    sentences = [f"{report.headline(matched)}.", *report.details(matched), *report.warnings(matched)]
+    return ["These ratings are simulated."] * study.simulated + sentences
+
+
+def write_sets(study: Study, matched: Matched, file: IO[bytes], progress: Progress = silent) -> None:
+    """A folder of originals for each set, the two tables and the findings."""
+    stimuli, paths = study.stimuli.in_bulk(matched.members.index.tolist()), {}
+    if len(stimuli) < len(matched.members):
+        raise Refusal("Some of these images have just been removed from the study; choose the sets again.")
+    with open_zip(file) as archive:
+        for name, members in matched.sets.items():
+            added = add_images(archive, [stimuli[pk] for pk in members.index], name, progress)
+            paths |= {stimulus.pk: path for stimulus, path in added.items()}
+        members = matched.members.assign(file=matched.members.index.map(paths))
+        for name, table in (("sets.csv", members), ("balance.csv", matched.balance)):
+            with archive.open(name, "w") as member:
+                write_csv(member, marked(study, table), for_excel=True)
+        archive.writestr(
+            "README.txt", "\n".join([f"Matched sets of “{study.name}”", "", *findings(study, matched), ""])
+        )
+
+
+def pack(progress: Progress, study_id: int, criteria: dict[str, Any], fingerprint: str) -> Outcome:
+    progress("Choosing the sets", 0, 0)
+    study = _study(study_id)
+    matched = matched_sets(study, plan_for(study, Criteria(**criteria)), fingerprint)
+    with keep(file_name(study, "simulated-" * study.simulated + "sets.zip")) as (file, path):
+        write_sets(study, matched, file, progress)
+    return Outcome(file=path)
+
+
+def measure(progress: Progress, study_id: int) -> Outcome:
+    return Outcome(notes=describe_images(_study(study_id), [classic()], progress))
+
+
+def _study(study_id: int) -> Study:
+    if study := Study.objects.filter(pk=study_id).first():
+        return study
+    raise Refusal("The study has been deleted.")
