@@ -1,7 +1,8 @@
 """Commands that bring data in and take it out."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -143,13 +144,20 @@ def export(study: str, file: Path, wide: bool, recruiter_ids: bool, overwrite: b
     writers = {".zip": write_zip, ".xlsx": exporting.write_xlsx, ".csv": csv}
     if file.suffix.lower() not in writers:
         raise Refusal(f"“{file.name}” must end in .zip, .xlsx or .csv.")
+    with new_file(file, overwrite) as output:
+        writers[file.suffix.lower()](get_study(study), output, recruiter_ids)
+
+
+@contextmanager
+def new_file(file: Path, overwrite: bool) -> Iterator[IO[bytes]]:
+    """Somewhere to write, which becomes `file` only once it is whole."""
     if not file.parent.is_dir():
         raise Refusal(f"There is no folder “{file.parent}”.")
     if file.exists() and not overwrite:
         raise Refusal(f"“{file}” already exists; choose another name, or add --overwrite.")
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         with (whole := Path(scratch, "export")).open("wb") as output:
-            writers[file.suffix.lower()](get_study(study), output, recruiter_ids)
+            yield output
         whole.replace(file)
     say(f"Wrote {file}.")
 

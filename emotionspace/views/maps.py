@@ -1,17 +1,26 @@
 """The Map tab."""
 
+import numpy as np
 from csp.constants import SELF, UNSAFE_INLINE
 from csp.decorators import csp_replace
 from django.http import Http404, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from emotionspace.forms import AnalysisForm
-from emotionspace.scene import MOST_PREDICTED, scene
+from emotionspace.scene.collection import Collection
+from emotionspace.scene.details import details
+from emotionspace.scene.tasks import export_map
 from emotionspace.selectors.norms import is_out_of_date
 from emotionspace.selectors.placed import placed_stimuli
-from emotionspace.selectors.spaces import latest_space
-from surveys.access import Request, member
+from emotionspace.selectors.spaces import bootstrap_of, latest_space
+from emotionspace.tasks import request_bootstrap
+from jobs.tasks import start
+from surveys.access import VIEW, Request, member
 from surveys.models import Study
+
+COMPACT = {"separators": (",", ":")}
 
 
 # Plotly styles its own elements inline. Scripts stay restricted to our own files.
@@ -24,7 +33,6 @@ def emotion_map(request: Request, study: Study) -> HttpResponse:
         "space": space,
         "norms": placed.norms,
         "placed": placed,
-        "most_predicted": MOST_PREDICTED,
         "out_of_date": space and is_out_of_date(space),
         "form": AnalysisForm(initial=space.options if space else None),
     }
@@ -33,6 +41,34 @@ def emotion_map(request: Request, study: Study) -> HttpResponse:
 
 @member(public=True)
 def map_data(request: Request, study: Study) -> HttpResponse:
+    """The scene, or the values of one `column` that it left out."""
+    collection = _collection(study)
+    if "column" not in request.GET:
+        return JsonResponse(collection.scene(), json_dumps_params=COMPACT)
+    if (values := collection.column(request.GET["column"])) is None:
+        raise Http404
+    return JsonResponse({"edition": collection.edition, "values": values}, json_dumps_params=COMPACT)
+
+
+@member(public=True)
+def map_image(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
+    collection = _collection(study)
+    space, rows = collection.space, np.flatnonzero(collection.placed.stimuli.id == stimulus_id)
+    if not rows.size:
+        raise Http404
+    could_have_region = collection.factors and rows[0] < collection.placed.rated and not study.published_means
+    pending = could_have_region and not (collection.public or bootstrap_of(space)) and request_bootstrap(space).active
+    return JsonResponse(details(collection, int(rows[0])) | {"pending": bool(pending)})
+
+
+@require_POST
+@member(write=VIEW)
+def offline_map(request: Request, study: Study) -> HttpResponse:
+    title, back = f"Exporting the map of “{study.name}”", reverse("map", args=[study.pk])
+    return redirect(start(export_map, title=title, owner=request.user, back=back, study_id=study.pk))
+
+
+def _collection(study: Study) -> Collection:
     if not (space := latest_space(study)):
         raise Http404
-    return JsonResponse(scene(space, placed_stimuli(study)))
+    return Collection(space, placed_stimuli(study), public=study.is_public_view)

@@ -26,7 +26,7 @@ SIGNED_IN = {
 }
 EDITORS_ONLY = {"import-into", "import-into-preview"}
 OWNERS_WRITE = {"sharing", "delete"}
-VIEWERS_POST = {"copy", "preview", "export", "sets", "keep-search", "upload-example"}  # none changes the study
+VIEWERS_POST = {"map-offline", "copy", "preview", "export", "sets", "keep-search", "upload-example"}  # none changes the study
 
 
 def routes(patterns=None, prefix=""):

@@ -1,0 +1,1 @@
+"""What the map draws, as plain data for its scripts."""

@@ -1,0 +1,95 @@
+// The Plotly figure: the box and a point for each image. The overlay draws everything else.
+
+import { unpackNumbers } from "./view.js";
+
+// Plotly's z points up, so across, up and deep are its x, z and y.
+export const IN_PLOTLY = ["x", "z", "y"];
+export const NARROW = 560;
+
+// Plotly reads tags in any text.
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+// The eye, then what it looks at, from just far enough for the box to fit.
+export function homeCamera({ clientWidth, clientHeight }) {
+  const back = 2.02 * Math.max(1, (1.1 * clientHeight) / clientWidth);
+  return [0.36 * back, -0.9 * back, 0.24 * back - 0.06, 0, 0, -0.06];
+}
+
+function traces({ scene, frame, drawn, colours, isDimmed, theme }, flat) {
+  const size = Math.max(2.2, Math.min(6, 17 / drawn.length ** 0.25)) * (flat ? 1.7 : 1);
+  return [true, false].map((isRated) => {
+    const rows = drawn.filter((row) => row < scene.rated === isRated);
+    const places = frame.axes.map(({ values }, at) => [(flat ? "xy" : IN_PLOTLY)[at], rows.map((row) => values[row])]);
+    return {
+      type: flat ? "scatter" : "scatter3d",
+      mode: "markers",
+      name: isRated ? "Rated" : "Predicted",
+      hoverinfo: "skip",
+      ids: rows.map((row) => String(scene.images.id[row])),
+      ...Object.fromEntries(places),
+      marker: {
+        symbol: isRated ? "circle" : "diamond",
+        size: isRated || flat ? size : size * 0.75,
+        opacity: 1,
+        color: rows.map((row) => (isDimmed(row) ? theme.line : colours.of(row))),
+        line: { color: theme.edge, width: drawn.length > 2000 ? 0 : 0.5 },
+      },
+    };
+  });
+}
+
+function plane({ frame, theme, view }) {
+  const window = unpackNumbers(view.window, 4);
+  const [xaxis, yaxis] = frame.axes.map(({ title, range }, at) => ({
+    title: { text: plain(title), font: { size: 13, color: theme.ink }, standoff: 6 },
+    range: window?.slice(2 * at, 2 * at + 2) ?? [...range],
+    tickfont: { size: 11, color: theme.quiet },
+    showticklabels: Boolean(title),
+    nticks: 8,
+    gridcolor: theme.sunken,
+    zeroline: false,
+  }));
+  return { xaxis, yaxis, dragmode: "pan", hovermode: false, margin: { l: 52, r: 12, t: 8, b: 46 } };
+}
+
+function box({ frame, theme, view }, element) {
+  const numbers = unpackNumbers(view.camera, 6) ?? homeCamera(element);
+  const point = ([x, y, z]) => ({ x, y, z });
+  // An SD is as long on one axis as on another, so that the angles between vectors are true.
+  const unit = Math.sqrt(3) / Math.hypot(...frame.axes.map(({ span }) => span));
+  const scene = {
+    camera: { eye: point(numbers), center: point(numbers.slice(3)), up: point([0, 0, 1]) },
+    dragmode: "turntable",
+    hovermode: false,
+    aspectmode: "manual",
+    aspectratio: Object.fromEntries(frame.axes.map(({ span }, at) => [IN_PLOTLY[at], span * unit])),
+  };
+  frame.axes.forEach(({ range, ticks }, at) => {
+    scene[`${IN_PLOTLY[at]}axis`] = {
+      title: { text: "" },
+      range: [...range],
+      tickvals: ticks,
+      showticklabels: false,
+      gridcolor: theme.line,
+      zeroline: false,
+      showbackground: false,
+      showspikes: false,
+    };
+  });
+  return { scene, margin: { l: 0, r: 0, t: 0, b: 0 } };
+}
+
+export function figure(state, element) {
+  const flat = state.frame.axes.length < 3;
+  const layout = {
+    width: element.clientWidth,
+    height: element.clientHeight,
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    showlegend: false,
+    font: { family: state.theme.font },
+    ...(flat ? plane(state) : box(state, element)),
+  };
+  const config = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: true, doubleClick: false };
+  return { data: traces(state, flat), layout, config };
+}
