@@ -63,7 +63,7 @@ def _figures(results: Results) -> Iterator[tuple[str, Figure, str]]:
     yield "scree", _scree(space), "eigenvalues, and the 95th percentile of random data's"
     yield "correlations", _correlations(space), "Pearson's r between the scales' means"
     if space.solution.method != SCALES_AS_AXES:
-        yield "loadings", _loadings(results), "loadings, with 95% bootstrap intervals over images"
+        yield "loadings", _loadings(results), "loadings, with 95% Procrustes-aligned bootstrap intervals over images"
     for second in range(1, min(3, space.solution.factors)):
         caption = "the rated images' scores, from their plain means; arrows are loadings, stretched alike"
         yield f"space-1-{second + 1}", _biplot(space, [0, second]), caption

@@ -59,8 +59,8 @@ def adequacy(solution: Solution) -> list[str]:
 
 def stability(bootstrap: Bootstrap) -> str:
     content = bootstrap.content
-    if not content.draws:
-        return "No resample of the images could be fitted, so the loadings have no intervals."
+    if np.isnan(content.stability).any():
+        return "Too few resamples of the images could be fitted, so the loadings have no intervals."
     shaky = [label for label, each in zip(bootstrap.space.labels, content.stability, strict=True) if each < STABLE]
     verdict = f"{listing(shaky)} may come out differently with other images" if shaky else "every factor is stable"
     return (
@@ -93,13 +93,12 @@ def scale_order(solution: Solution) -> list[int]:
 
 def loading_rows(space: Space, bootstrap: Bootstrap | None) -> list[dict[str, Any]]:
     solution = space.solution
-    has_intervals = bootstrap and bootstrap.content.draws
-    low, high = (bootstrap.content.low, bootstrap.content.high) if bootstrap and has_intervals else (None, None)
+    low, high = (bootstrap.content.low, bootstrap.content.high) if bootstrap else [np.nan * solution.loadings] * 2
     return [
         {
             "scale": space.scales[at].replace("|", " – "),
             "loadings": [
-                (value, shade(value), None if low is None or high is None else (low[at, factor], high[at, factor]))
+                (value, shade(value), (low[at, factor], high[at, factor]))
                 for factor, value in enumerate(solution.loadings[at])
             ],
             "communality": solution.communalities[at],

@@ -64,8 +64,11 @@ def savings(
 ) -> list[dict]:
     """As JSON: with raters taken whole, as in this study, and with each image's ratings spread over all the raters."""
     described = []
-    for same_raters in (True, False):
-        if saving := measure_saving(answers, prior_for, same_raters=same_raters, seed=SEED, progress=progress):
+    # Which few raters are drawn sways the first a great deal, so it gets more splits where they are cheap.
+    for same_raters, splits in ((True, int(np.clip(3000 // answers.stimuli, 4, 12))), (False, 4)):
+        if saving := measure_saving(
+            answers, prior_for, same_raters=same_raters, splits=splits, seed=SEED, progress=progress
+        ):
             plain = {name: np.ma.masked_invalid(value).tolist() for name, value in vars(saving).items()}
             described.append(plain | {"same_raters": same_raters, "pixels": bool(prior_for)})
     return described
