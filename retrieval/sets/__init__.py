@@ -1,0 +1,1 @@
+"""Sets of stimuli that differ on one variable and match on others. No Django."""
