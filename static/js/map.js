@@ -8,6 +8,7 @@ import { byId, counted } from "./map/dom.js";
 import { saveFigure } from "./map/export.js";
 import { sample, shuffled, testsOf } from "./map/filters.js";
 import { frameOf } from "./map/frame.js";
+import { watchGestures } from "./map/gestures.js";
 import { Overlay } from "./map/overlay.js";
 import { Panel } from "./map/panel.js";
 import { hasWebGL, Plot } from "./map/plot.js";
@@ -77,12 +78,12 @@ function select(some, isSelected) {
 }
 
 function step(how) {
-  queue.then(() => moveTo(plot.stepped(how)));
+  if (plotted) plot.step(how);
 }
 
-function moveTo(camera) {
+function resetCamera() {
   plotted = "";
-  change(camera);
+  change({ camera: "", window: "" });
 }
 
 function withoutDepth(reason) {
@@ -144,7 +145,7 @@ async function currentState() {
     ...{ scene, view, theme, frame, colours, matching, placed, lit, said, selected, chosen, highlight, isDimmed },
     isFiltered: tests.length > 0,
     geometry: geometry({ frame, chosen, comparison, details: panel.details }),
-    looks: [asked.view, keys, asked.colour, theme.ink, stage.clientWidth, stage.clientHeight].join(),
+    looks: [asked.view, keys, asked.colour, asked.pictures, theme.ink, stage.clientWidth, stage.clientHeight].join(),
   };
 }
 
@@ -199,14 +200,15 @@ else if (!hasWebGL()) withoutDepth("This browser has no WebGL, so the map is in 
 refresh();
 await queue;
 
-watchPointer(stage, overlay, source, { choose, lassoed, step });
+watchPointer(stage, overlay, source, { choose, lassoed });
+watchGestures(plot, step);
 byId("closer").onclick = () => step({ closer: 1.4 });
 byId("further").onclick = () => step({ closer: 1 / 1.4 });
-byId("home").onclick = () => moveTo({ camera: "", window: "" });
+byId("home").onclick = resetCamera;
 byId("lasso").onclick = ({ currentTarget }) => (currentTarget.ariaPressed = stage.classList.toggle("lassoing"));
 byId("unselect").onclick = () => select([...selected], false);
 for (const button of root.querySelectorAll("[data-figure]")) {
-  button.onclick = () => saveFigure(button.dataset.figure, plot.element, overlay).catch(failed);
+  button.onclick = () => saveFigure(button.dataset.figure, plot, overlay).catch(failed);
 }
 root.addEventListener("keydown", ({ key }) => key === "Escape" && choose(undefined));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);

@@ -2,7 +2,6 @@
 
 import { tally } from "./controls.js";
 import { element } from "./dom.js";
-import { figure } from "./figure.js";
 import { asSvg, circle, diamond, paint, rectangle, svgElement, widthOf } from "./marks.js";
 
 const SCALE = 4;
@@ -51,14 +50,9 @@ function caption(state, width, top) {
 export async function saveFigure(format, plot, overlay) {
   const { state } = overlay;
   const { theme, scene } = state;
-  const { data, layout, config } = figure(state, plot);
-  const { width } = layout;
-  const isVector = format === "svg" && state.frame.axes.length < 3;
-  const href = await Plotly.toImage(
-    { data, layout, config: { ...config, plotGlPixelRatio: SCALE } },
-    { format: isVector ? "svg" : "png", width, height: layout.height, scale: isVector ? 1 : SCALE },
-  );
-  const { marks, height } = caption(state, width, layout.height + 4);
+  const { clientWidth: width, clientHeight: plotHeight } = plot.element;
+  const href = await plot.image(format, SCALE);
+  const { marks, height } = caption(state, width, plotHeight + 4);
   let blob;
   if (format === "svg") {
     const parsed = () => new DOMParser().parseFromString(decodeURIComponent(href.replace(/^.*?,/, "")), "image/svg+xml");
@@ -66,7 +60,7 @@ export async function saveFigure(format, plot, overlay) {
       "svg",
       { width, height, viewBox: `0 0 ${width} ${height}` },
       svgElement("rect", { width, height, fill: theme.surface }),
-      isVector ? parsed().documentElement : svgElement("image", { href, width, height: layout.height }),
+      plot.isFlat ? parsed().documentElement : svgElement("image", { href, width, height: plotHeight }),
       svgElement("clipPath", { id: "area" }, svgElement("path", { d: overlay.outline })),
       svgElement("g", { "clip-path": "url(#area)" }, asSvg(overlay.marks(), theme.font)),
       asSvg(marks, theme.font),
@@ -78,7 +72,7 @@ export async function saveFigure(format, plot, overlay) {
     const context = Object.assign(canvas.getContext("2d"), { fillStyle: theme.surface, imageSmoothingQuality: "high" });
     context.scale(SCALE, SCALE);
     context.fillRect(0, 0, width, height);
-    context.drawImage(base, 0, 0, width, layout.height);
+    context.drawImage(base, 0, 0, width, plotHeight);
     paint(context, marks, theme.font);
     context.clip(new Path2D(overlay.outline));
     paint(context, overlay.marks(), theme.font);

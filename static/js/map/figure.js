@@ -1,5 +1,6 @@
 // The Plotly figure: the box and a point for each image. The overlay draws everything else.
 
+import { homeCamera, proportions } from "./camera.js";
 import { unpackNumbers } from "./view.js";
 
 // Plotly's z points up, so across, up and deep are its x, z and y.
@@ -9,14 +10,8 @@ export const NARROW = 560;
 // Plotly reads tags in any text.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-// The eye, then what it looks at, from just far enough for the box to fit.
-export function homeCamera({ clientWidth, clientHeight }) {
-  const back = 2.02 * Math.max(1, (1.1 * clientHeight) / clientWidth);
-  return [0.36 * back, -0.9 * back, 0.24 * back - 0.06, 0, 0, -0.06];
-}
-
-function traces({ scene, frame, drawn, colours, isDimmed, theme }, flat) {
-  const size = Math.max(2.2, Math.min(6, 17 / drawn.length ** 0.25)) * (flat ? 1.7 : 1);
+function traces({ scene, frame, drawn, colours, isDimmed, theme, view }, flat) {
+  const size = Math.max(2, Math.min(5, (view.pictures === "none" ? 22 : 14) / drawn.length ** 0.25)) * (flat ? 1.8 : 1);
   return [true, false].map((isRated) => {
     const rows = drawn.filter((row) => row < scene.rated === isRated);
     const places = frame.axes.map(({ values }, at) => [(flat ? "xy" : IN_PLOTLY)[at], rows.map((row) => values[row])]);
@@ -55,14 +50,12 @@ function plane({ frame, theme, view }) {
 function box({ frame, theme, view }, element) {
   const numbers = unpackNumbers(view.camera, 6) ?? homeCamera(element);
   const point = ([x, y, z]) => ({ x, y, z });
-  // An SD is as long on one axis as on another, so that the angles between vectors are true.
-  const unit = Math.sqrt(3) / Math.hypot(...frame.axes.map(({ span }) => span));
   const scene = {
     camera: { eye: point(numbers), center: point(numbers.slice(3)), up: point([0, 0, 1]) },
     dragmode: "turntable",
     hovermode: false,
     aspectmode: "manual",
-    aspectratio: Object.fromEntries(frame.axes.map(({ span }, at) => [IN_PLOTLY[at], span * unit])),
+    aspectratio: proportions(element),
   };
   frame.axes.forEach(({ range, ticks }, at) => {
     scene[`${IN_PLOTLY[at]}axis`] = {
@@ -90,6 +83,6 @@ export function figure(state, element) {
     font: { family: state.theme.font },
     ...(flat ? plane(state) : box(state, element)),
   };
-  const config = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: true, doubleClick: false };
-  return { data: traces(state, flat), layout, config };
+  const config = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
+  return { data: traces(state, flat), layout, config: { ...config, scrollZoom: "cartesian" } };
 }

@@ -1,8 +1,8 @@
 // The box that two or three axes span, and the adjectives' vectors in it. Filters never change it.
 
 // In SDs: how far the longest vector reaches, and the room left round everything.
-const REACH = 2.7;
-const MARGIN = 0.18;
+const REACH = 2.1;
+const MARGIN = 0.15;
 // An adjective that is nearly at right angles to every axis would only crowd the centre.
 const SHORTEST = 0.15;
 // With more single adjectives than this, labelling each one's low end would add only clutter.
@@ -31,8 +31,7 @@ export function frameOf({ adjectives }, columns) {
   const spreads = columns.map(({ values }) => spread(values));
   const directions = adjectives.map((_, scale) => columns.map((column) => column.directions[scale] ?? 0));
   const longest = Math.max(0.5, ...directions.map((each) => Math.hypot(...each)));
-  const widest = Math.max(...spreads.flatMap(({ centre, sd, least, most }) => [most - centre, centre - least].map((far) => far / sd)));
-  const stretch = Math.min(REACH, Math.max(1.5, widest)) / longest;
+  const stretch = REACH / longest;
   const vectors = adjectives
     .flatMap(({ low, high }, scale) =>
       [high, low || (adjectives.length <= FEW && `low ${high}`)].map((word, isLow) => ({
@@ -48,7 +47,7 @@ export function frameOf({ adjectives }, columns) {
   const axes = spreads.map(({ centre, sd, least, most }, at) => {
     const reached = [centre - sd, centre + sd, ...vectors.map(({ tip }) => tip[at])];
     const range = [Math.min(least, ...reached) - MARGIN * sd, Math.max(most, ...reached) + MARGIN * sd];
-    return { ...columns[at], centre, range, ticks: ticks(range), span: (range[1] - range[0]) / sd };
+    return { ...columns[at], centre, sd, range, ticks: ticks(range) };
   });
   return {
     axes,

@@ -5,13 +5,15 @@ import { NARROW } from "./figure.js";
 import { arrowhead, circle, line, rectangle, widthOf } from "./marks.js";
 
 const LONGEST = 28;
-// Where a label may go, nearest first: so many lines up or down, and outward.
-const STEPS = [0, 1, 2, 3, 4, 5, -1, -2, -3]
-  .flatMap((out) => [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6].map((down) => [out, down]))
+// Labels stand round the cloud, this many SDs out, and so leave its middle to the pictures.
+const RIM = 2.35;
+// Where a label may go, nearest first: so many lines outward, and sideways.
+const STEPS = [0, 1, 2, 3, 4, -1, -2, -3, -4, -5]
+  .flatMap((out) => Array.from({ length: 21 }, (_, at) => [out, (at - 10) / 2]))
   .sort((a, b) => cost(a) - cost(b));
 
-function cost([out, down]) {
-  return Math.hypot(out * (out < 0 ? 2.5 : 1.3), down);
+function cost([out, aside]) {
+  return Math.hypot(out * (out < 0 ? 1.6 : 1), aside);
 }
 
 export const shortened = (text, most = LONGEST) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
@@ -23,16 +25,15 @@ export function placeLabel(style, from, tip, { taken, area, theme }, had) {
   const [dx, dy] = [(tip[0] - from[0]) / length, (tip[1] - from[1]) / length];
   const clear = 4 + Math.min(size.width / 2 / Math.abs(dx), size.height / 2 / Math.abs(dy), size.width);
   for (const step of had ? [had, ...STEPS] : STEPS) {
-    const out = clear + step[0] * size.height;
-    const box = movedInside({ ...size, x: tip[0] + dx * out, y: tip[1] + dy * out + step[1] * (size.height + 1) }, area);
+    const [out, aside] = [clear + step[0] * size.height, step[1] * (size.height + 1)];
+    const box = movedInside({ ...size, x: tip[0] + dx * out - dy * aside, y: tip[1] + dy * out + dx * aside }, area);
     if (taken.some((other) => overlap(box, other))) continue;
     taken.push(box);
     const nearest = [["x", "width"], ["y", "height"]].map(([centre, side], at) =>
       Math.max(box[centre] - box[side] / 2, Math.min(box[centre] + box[side] / 2, tip[at])),
     );
-    const leader = { path: line(tip, nearest), stroke: theme.quiet, width: 0.8, dash: [1, 2] };
     const plate = { path: rectangle(box, 5), fill: theme.surface, alpha: 0.88 };
-    return { step, leader, marks: [plate, { ...style, x: box.x, y: box.y }] };
+    return { step, nearest, marks: [plate, { ...style, x: box.x, y: box.y }] };
   }
 }
 
@@ -44,33 +45,43 @@ function cropped(from, to, { left, top, right, bottom }) {
   return [0, 1].map((at) => from[at] + (to[at] - from[at]) * Math.min(...shares));
 }
 
+// Where the way from the centre through a tip crosses the rim; or the tip itself, if that is further out.
+function onRim(centre, tip, radii) {
+  const share = Math.min(1, Math.hypot(...radii.map((radius, at) => (tip[at] - centre[at]) / radius)) || 1);
+  return [0, 1].map((at) => centre[at] + (tip[at] - centre[at]) / share);
+}
+
 // `steps` remembers where each label went, so that it stays there while the map turns.
 export function adjectives({ frame, theme, view }, { project, area }, taken, steps) {
-  const [lines, words] = [[], []];
   const centre = project(frame.centre);
+  if (view.words === "none" || Number.isNaN(centre[0])) return { under: [], over: [] };
+  const sds = frame.axes.map(({ centre, sd }, axis) => project(frame.centre.with(axis, centre + sd / 10)));
+  const radii = [0, 1].map((at) => 10 * RIM * Math.hypot(...sds.map((each) => each[at] - centre[at])));
   const seesCentre = isInside({ x: centre[0], y: centre[1] }, area);
+  const inner = { left: area.left + 8, top: area.top + 8, right: area.right - 8, bottom: area.bottom - 8 };
   const size = area.right < NARROW ? 10.5 : 13;
-  for (const { key, word, isLow, length, tip: place } of frame.vectors) {
-    const end = project(place);
-    if (view.words === "none" || (isLow && view.words === "high") || Number.isNaN(centre[0] + end[0])) continue;
-    const tip = seesCentre ? cropped(centre, end, area) : end;
+  const [under, over, words] = [[], [], []];
+  for (const { key, word, isLow, length, tip } of frame.vectors) {
+    const end = project(tip);
+    if ((isLow && view.words === "high") || Number.isNaN(end[0])) continue;
     const stroke = isLow ? theme.quiet : theme.ink;
-    const path = line(centre, end);
-    // Over the pictures the line is faint, until its last stretch.
-    const last = line([0, 1].map((at) => end[at] + (centre[at] - end[at]) * 0.14), end);
-    const head = isLow ? circle(end, 2) : arrowhead(centre, end, 8);
-    lines.push(
-      { path, stroke: theme.surface, width: 2.5, alpha: 0.28 },
-      { path, stroke, width: 1, alpha: isLow ? 0.3 : 0.45 },
-      { path: last + head, stroke: theme.surface, width: 3, alpha: 0.7 },
-      { path: last, stroke, width: 1.2 },
+    const head = isLow ? circle(end, 2) : arrowhead(centre, end, 7);
+    under.push({ path: line(centre, end), stroke, alpha: isLow ? 0.3 : 0.5 });
+    // Over the pictures a line is faint, but its head is not.
+    over.push(
+      { path: line(centre, end), stroke: theme.surface, alpha: 0.3 },
+      { path: head, stroke: theme.surface, width: 2, alpha: 0.8 },
       { path: head, fill: stroke },
     );
-    if (!isInside({ x: Math.round(tip[0]), y: Math.round(tip[1]) }, area)) continue;
-    const style = { text: shortened(word), size: length < 0.4 ? size - 1 : size, weight: isLow ? 400 : 600, fill: stroke };
-    const label = placeLabel(style, centre, tip, { taken, area, theme }, steps.get(key));
+    const anchor = seesCentre ? cropped(centre, onRim(centre, end, radii), inner) : end;
+    if (!isInside({ x: anchor[0], y: anchor[1] }, area)) continue;
+    const isWeak = length < 0.4;
+    const style = { text: shortened(word), size: isWeak ? size * 0.9 : size, weight: isLow || isWeak ? 400 : 600, fill: stroke };
+    const label = placeLabel(style, centre, anchor, { taken, area, theme }, steps.get(key));
     steps.set(key, label?.step);
-    if (label) lines.push(label.leader), words.push(...label.marks);
+    if (!label) continue;
+    under.push({ path: line(end, label.nearest), stroke: theme.edge, dash: [1, 3] });
+    words.push(...label.marks);
   }
-  return [...lines, ...words];
+  return { under, over: [...over, ...words] };
 }

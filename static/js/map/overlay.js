@@ -11,12 +11,12 @@ import { circle, diamond, line, paint, rectangle, widthOf } from "./marks.js";
 import { rulers } from "./rulers.js";
 import { Thumbnails } from "./thumbnails.js";
 
-const MOST_TILES = 320;
+const MOST_TILES = 400;
 const MOST_RINGS = 2000;
 const FADE_MS = 220;
 const SIZES = { small: 0.7, medium: 1, large: 1.55 };
 // How close tiles may come: one that is already shown, or that matters, keeps its place in a tighter spot.
-const [ROOMY, TIGHT] = [1.06, 0.86];
+const [ROOMY, TIGHT] = [0.9, 0.72];
 
 export class Overlay {
   #tiles = new Map(); // by id: its row, its opacity, and whether it is coming or going
@@ -44,7 +44,7 @@ export class Overlay {
     const candidates = SIZES[state.view.pictures] ? this.#points.filter(({ row }) => this.#hasTile(row)) : [];
     const kept = [];
     for (const [order, box] of candidates.map((each) => [rank(each), each]).sort((a, b) => a[0] - b[0])) {
-      const closeness = order < 2e6 && !this.showsNames ? TIGHT : ROOMY;
+      const closeness = this.showsNames ? 1.05 : order < 2e6 ? TIGHT : ROOMY;
       if (kept.length === MOST_TILES) break;
       if (kept.some((other) => overlap(box, other, closeness))) continue;
       if (!taken.some((other) => overlap(box, other, order < 1e6 ? 0.55 : 0.92))) kept.push(box);
@@ -106,7 +106,7 @@ export class Overlay {
 
   marks() {
     const { highlight, highlighted, isDimmed, frame, theme } = this.state;
-    const { marks, callout } = this.#annotations();
+    const { under, over, callout } = this.#annotations();
     const tiles = [...this.#tiles.values()].filter(({ opacity }) => opacity);
     this.#boxes = tiles
       .map(({ row, opacity }) => ({ ...this.#boxOf(row), opacity: opacity * (isDimmed(row) ? 0.16 : 1) }))
@@ -119,7 +119,7 @@ export class Overlay {
     });
     const pictures = this.#boxes.flatMap((box) => this.#tile(box));
     if (callout) this.#boxes.push(callout);
-    return [...rings, ...pictures, ...marks, ...(callout ? this.#tile(callout) : [])];
+    return [...under, ...rings, ...pictures, ...over, ...(callout ? this.#tile(callout) : [])];
   }
 
   #soon() {
@@ -139,12 +139,12 @@ export class Overlay {
 
   #boxOf(row) {
     const { frame, drawn, view, theme } = this.state;
-    const { project, area } = this.lens;
+    const { project, area, zoom } = this.lens;
     const [x, y, near] = project(frame.place(row));
     if (this.showsNames) return { row, x, y, near, width: widthOf(this.#name(row), theme.font) + 10, height: 18 };
     const room = Math.sqrt(area.right * area.bottom);
-    const usual = Math.max(area.right < NARROW ? 24 : 32, room / Math.min(21, Math.max(11, 2 * Math.sqrt(drawn.length))));
-    const side = usual * (SIZES[view.pictures] ?? 1) * Math.min(2, Math.max(0.7, near ** 0.6));
+    const usual = Math.max(area.right < NARROW ? 24 : 32, room / Math.min(20, Math.max(11, 1.7 * Math.sqrt(drawn.length))));
+    const side = usual * (SIZES[view.pictures] ?? 1) * Math.min(2.2, Math.max(0.6, zoom ** 0.35 * near ** 1.2));
     return { row, x, y, near, width: side, height: side };
   }
 
@@ -177,7 +177,8 @@ export class Overlay {
     const axes = rulers(state, lens, taken);
     const at = chosen !== undefined && frame.has(chosen) && lens.project(frame.place(chosen));
     if (!at || !isInside({ x: at[0], y: at[1] }, lens.area)) {
-      return { taken, marks: [...axes, ...adjectives(state, lens, taken, this.#steps)] };
+      const { under, over } = adjectives(state, lens, taken, this.#steps);
+      return { taken, under, over: [...axes, ...over] };
     }
     // The chosen picture stands aside, since it would hide its own region.
     const { marks, covered } = uncertainty(state.geometry, theme, lens, taken);
@@ -193,6 +194,7 @@ export class Overlay {
       { path: line(at, [callout.x, callout.y]), stroke: theme.accent, dash: [2, 3], width: 1.2 },
       { path: (chosen < state.scene.rated ? circle : diamond)(at, 4), fill: theme.accent, stroke: theme.surface },
     ];
-    return { taken, callout, marks: [...axes, ...adjectives(state, lens, taken, this.#steps), ...marks, ...pointer] };
+    const { under, over } = adjectives(state, lens, taken, this.#steps);
+    return { taken, callout, under, over: [...axes, ...over, ...marks, ...pointer] };
   }
 }

@@ -1,6 +1,7 @@
 // Plotly itself: drawing the figure, and following its camera. Only this module reaches into Plotly's insides.
 
-import { figure, homeCamera } from "./figure.js";
+import { distanceOf, FIELD_OF_VIEW, homeDistance, stepped } from "./camera.js";
+import { figure } from "./figure.js";
 
 const apply = (matrix, [x, y, z, w]) =>
   [0, 1, 2, 3].map((at) => matrix[at] * x + matrix[4 + at] * y + matrix[8 + at] * z + matrix[12 + at] * w);
@@ -12,7 +13,12 @@ export function hasWebGL() {
   return Boolean(context);
 }
 
-// A lens takes a place in the frame to [x, y, nearness], where a nearness of 1 is the usual distance.
+function cameraOf(element) {
+  const { eye, center } = element._fullLayout.scene._scene.getCamera();
+  return [eye, center].flatMap(({ x, y, z }) => [x, y, z]);
+}
+
+// A lens takes a place in the frame to [x, y, nearness], where a nearness of 1 is that of what the camera looks at.
 function perspective(element) {
   const { glplot, dataScale } = element._fullLayout.scene._scene;
   const { model, view, projection } = glplot.cameraParams;
@@ -21,14 +27,15 @@ function perspective(element) {
     const unit = [0, 1, 2, 3].map((at) => (at === axis ? (dataScale[at] ?? 1) : 0));
     return apply(projection, apply(view, apply(model, unit)));
   });
-  const usual = Math.hypot(...homeCamera(element).slice(0, 3));
+  const distance = distanceOf(cameraOf(element));
   const project = ([a, b, c]) => {
     const clip = (at) => a * across[at] + b * up[at] + c * deep[at] + origin[at];
     const w = clip(3) > 0.05 ? clip(3) : NaN; // behind the camera
-    return [(width * (1 + clip(0) / w)) / 2, (height * (1 - clip(1) / w)) / 2, usual / w];
+    return [(width * (1 + clip(0) / w)) / 2, (height * (1 - clip(1) / w)) / 2, distance / w];
   };
   const signature = [width, height, ...[across, deep, up, origin].flat().map((each) => each.toFixed(5))].join();
-  return { project, signature, area: { left: 0, top: 0, right: width, bottom: height } };
+  const area = { left: 0, top: 0, right: width, bottom: height };
+  return { project, signature, area, zoom: homeDistance(element) / distance };
 }
 
 function parallel(element, frame) {
@@ -36,9 +43,9 @@ function parallel(element, frame) {
   const [[x0, x1], [y0, y1]] = [xaxis.range, yaxis.range];
   const [left, top, width, height] = [xaxis._offset, yaxis._offset, xaxis._length, yaxis._length];
   const [low, high] = frame.axes[0].range;
-  const near = Math.sqrt(Math.abs((high - low) / (x1 - x0)));
   return {
-    project: ([x, y]) => [left + (width * (x - x0)) / (x1 - x0), top + (height * (y1 - y)) / (y1 - y0), near],
+    project: ([x, y]) => [left + (width * (x - x0)) / (x1 - x0), top + (height * (y1 - y)) / (y1 - y0), 1],
+    zoom: Math.abs((high - low) / (x1 - x0)),
     signature: [x0, x1, y0, y1, width, height].join(),
     area: { left, top, right: left + width, bottom: top + height },
   };
@@ -67,7 +74,7 @@ export class Plot {
   get camera() {
     const { xaxis, yaxis } = this.element._fullLayout;
     if (this.isFlat) return { window: packed([...xaxis.range, ...yaxis.range], 6) };
-    return { camera: packed(this.#eyeAndCentre().flat().map((each) => Number(each.toFixed(4))), 5) };
+    return { camera: packed(cameraOf(this.element).map((each) => Number(each.toFixed(4))), 6) };
   }
 
   async draw(state) {
@@ -84,6 +91,8 @@ export class Plot {
       if (this.#hooked !== glplot) {
         const render = glplot.onrender;
         glplot.onrender = () => (render?.(), this.#follow());
+        glplot.fovy = FIELD_OF_VIEW;
+        glplot.camera.translateSpeed = FIELD_OF_VIEW;
         this.#hooked = glplot;
       }
       // The camera glides toward where it was put, and its matrices are only made as it renders.
@@ -93,26 +102,35 @@ export class Plot {
     [this.#signature, this.#isDrawing] = [this.lens.signature, false];
   }
 
-  // The camera's part of the view after a step: turning or sliding by `right` and `up`, and coming `closer`.
-  stepped({ right = 0, up = 0, closer = 1 }) {
-    if (this.isFlat) {
-      const { xaxis, yaxis } = this.element._fullLayout;
-      const slid = ([low, high], by) =>
-        [-1, 1].map((side) => (low + high) / 2 + (high - low) * (by / 10 + side / closer / 2));
-      return { window: packed([...slid(xaxis.range, right), ...slid(yaxis.range, up)], 6) };
+  // Moves the camera as `stepped` says. In 2D, `right` and `up` slide the window instead.
+  step(how) {
+    const { element } = this;
+    const { xaxis, yaxis, scene, height } = element._fullLayout;
+    if (!this.isFlat) {
+      const numbers = stepped(cameraOf(element), how, height);
+      return scene._scene.camera.lookAt(numbers.slice(0, 3), numbers.slice(3), [0, 0, 1]);
     }
-    const [eye, centre] = this.#eyeAndCentre();
-    const [x, y, z] = eye.map((each, at) => each - centre[at]);
-    const turn = Math.atan2(y, x) + right * 0.2;
-    const tilt = Math.max(-1.5, Math.min(1.5, Math.atan2(z, Math.hypot(x, y)) + up * 0.2));
-    const way = [Math.cos(tilt) * Math.cos(turn), Math.cos(tilt) * Math.sin(turn), Math.sin(tilt)];
-    const distance = Math.max(0.1, Math.hypot(x, y, z) / closer);
-    return { camera: packed([...way.map((each, at) => centre[at] + each * distance), ...centre], 4) };
+    const { right = 0, up = 0, closer = 1, toward = [0, 0], slide = [0, 0] } = how;
+    const [across, down] = [0, 1].map((at) => toward[at] * (1 - 1 / closer) - slide[at]);
+    const slid = ([low, high], by) => [-1, 1].map((side) => (low + high) / 2 + (high - low) * (by + side / closer / 2));
+    Plotly.relayout(element, {
+      "xaxis.range": slid(xaxis.range, right / 10 + across / xaxis._length),
+      "yaxis.range": slid(yaxis.range, up / 10 - down / yaxis._length),
+    });
   }
 
-  #eyeAndCentre() {
-    const { eye, center } = this.element._fullLayout.scene._scene.getCamera();
-    return [eye, center].map(({ x, y, z }) => [x, y, z]);
+  // The plot alone as a data URL, which is SVG only in 2D.
+  async image(format, scale) {
+    const { element } = this;
+    const { width, height, scene } = element._fullLayout;
+    if (this.isFlat) return Plotly.toImage(element, { format, width, height, scale: format === "svg" ? 1 : scale });
+    const { glplot } = scene._scene;
+    const usual = glplot.pixelRatio;
+    const render = (pixelRatio) => Object.assign(glplot, { pixelRatio }).redraw();
+    render(scale);
+    const url = glplot.canvas.toDataURL();
+    render(usual);
+    return url;
   }
 
   #follow() {

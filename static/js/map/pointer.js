@@ -3,10 +3,6 @@
 import { byId, element } from "./dom.js";
 
 const DRAG_PIXELS = 5;
-const KEYS = {
-  ArrowLeft: { right: -1 }, ArrowRight: { right: 1 }, ArrowUp: { up: 1 }, ArrowDown: { up: -1 },
-  "+": { closer: 1.3 }, "=": { closer: 1.3 }, "-": { closer: 1 / 1.3 },
-};
 
 export function encloses(polygon, [x, y]) {
   let isInside = false;
@@ -17,7 +13,7 @@ export function encloses(polygon, [x, y]) {
   return isInside;
 }
 
-export function watchPointer(stage, overlay, source, { choose, lassoed, step }) {
+export function watchPointer(stage, overlay, source, { choose, lassoed }) {
   const [tip, plot, { scene }] = [byId("tip"), byId("plot"), source];
   const isOnMap = ({ target }) => target === overlay.canvas || plot.contains(target);
   let pressed;
@@ -69,10 +65,4 @@ export function watchPointer(stage, overlay, source, { choose, lassoed, step }) 
   for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, true);
   stage.addEventListener("pointerleave", () => hover(undefined));
   stage.addEventListener("wheel", () => hover(undefined), { passive: true, capture: true });
-
-  plot.addEventListener("keydown", (event) => {
-    if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    step(KEYS[event.key]);
-  });
 }
