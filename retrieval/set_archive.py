@@ -25,7 +25,8 @@ def findings(study: Study, matched: Matched) -> list[str]:
 
 def write_sets(study: Study, matched: Matched, file: IO[bytes], progress: Progress = silent) -> None:
     """A folder of originals for each set, the two tables and the findings."""
-    stimuli, paths = study.stimuli.in_bulk(matched.members.index.tolist()), {}
+    stimuli = study.stimuli.in_bulk(matched.members.index.tolist())
+    paths: dict[int, str] = {}
     if len(stimuli) < len(matched.members):
         raise Refusal("Some of these images have just been removed from the study; choose the sets again.")
     with open_zip(file) as archive:

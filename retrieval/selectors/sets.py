@@ -63,6 +63,8 @@ def _pool(study: Study, plan: Plan) -> Pool:
     annotation = annotation_of(study) if plan.criteria.predicted else None
     predicts = annotation is not None and not doubtful
     unrated = "with no rating or prediction" if predicts else "not rated" + " on every scale named" * bool(scales)
+    if annotation and doubtful:
+        unrated += " and not predictable"
     reasons = {
         unrated: ~has_estimates | ~(images.rated | predicts),
         "with no file": files.digest.isna(),

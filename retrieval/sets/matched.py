@@ -61,7 +61,7 @@ class Plan:
     def set_names(self) -> list[str]:
         if self.differ and self.criteria.sets <= 3:
             return ["low", *["middle"] * (self.criteria.sets - 2), "high"]
-        return [f"{'level' if self.differ else 'list'}{number + 1}" for number in range(self.criteria.sets)]
+        return [f"{'level' if self.differ else 'list'}_{number + 1}" for number in range(self.criteria.sets)]
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def catalogue(scales: Sequence[Poles], properties: Mapping[str, str]) -> list[Va
         free = [each for each in (source, label) if _key(each) not in taken]
         name = source if source in free else PREFIX + source
         kind: Literal["property", "category"] = "property" if source in properties else "category"
-        variables.append(Variable(kind, name, label if label in free else name, source, (PREFIX + source, *free)))
+        label = label if label in free else f"{label} of the image"
+        variables.append(Variable(kind, name, label, source, (PREFIX + source, label, *free)))
     return variables
 
 

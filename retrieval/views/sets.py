@@ -112,7 +112,7 @@ def _results(request: Request, matched: Matched) -> dict[str, Any]:
         ],
         "counts": list(matched.counts.items()),
         "galleries": [
-            (name, members[["image", "rated"]].head(SHOWN).reset_index().to_dict("records"))
+            (name.replace("_", " "), members[["image", "rated"]].head(SHOWN).reset_index().to_dict("records"))
             for name, members in matched.sets.items()
         ],
     }
