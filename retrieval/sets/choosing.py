@@ -35,7 +35,9 @@ def choose(differ: Floats | None, match: Floats, category: Integers, sets: int, 
         return start
     rows = _shortlist(start, level, match, category, rng)
     search = _Search(np.searchsorted(rows, start), level[rows], distance[:, rows], match[rows], category[rows], rng)
-    return rows[search.run(max(STEPS, 3 * start.size))]
+    chosen = rows[search.run(max(STEPS, 3 * start.size))]
+    # Where balance leaves little room, a set can end up beyond its neighbour.
+    return chosen if differ is None else chosen[np.argsort(differ[chosen].mean(axis=1), kind="stable")]
 
 
 def _distances(level: Floats, sets: int, size: int) -> Floats:

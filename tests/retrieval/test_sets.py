@@ -72,6 +72,12 @@ def test_with_nothing_to_match_the_sets_are_the_extremes():
     assert np.sort(level[chosen]).tolist() == [[0, 1, 2, 3, 4], [45, 46, 47, 48, 49]]
 
 
+def test_sets_run_from_low_to_high_even_when_balance_leaves_no_room():
+    level, *alike = np.random.default_rng(0).standard_normal((7, 40))
+    chosen = choosing.choose(level, np.transpose(alike), np.zeros(40, int), 6, 2, seed=1)
+    assert (np.diff(level[chosen].mean(axis=1)) >= 0).all()
+
+
 def test_equivalent_lists_can_use_the_whole_pool_and_follow_the_seed():
     _, alike, _ = confounded(80)
     first, again, other = (choosing.choose(None, alike, np.arange(80) % 2, 4, 20, seed) for seed in (1, 1, 2))
