@@ -12,7 +12,7 @@ from surveys.reading.text import fold
 from surveys.selectors.responses import vote_counts
 
 PAGE = 6
-NEIGHBOURS = 8
+NEIGHBOURS = 6
 
 
 @member(public=True)
