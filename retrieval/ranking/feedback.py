@@ -1,4 +1,4 @@
-"""Ordering images by their scores, and learning from feedback."""
+"""Ordering a collection by a query's scores, and by the searcher's marks if there are any."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,23 @@ import numpy as np
 
 from emotionspace.stats.arrays import Floats, Integers, Mask
 
-from .collection import Collection, Singles
+from .arrays import Singles
+from .collection import Collection
+from .movement import movement
+from .order import best
+from .taste import Taste
+
+# Among a million images, some poor match always suits a few marks by chance. So past the query's best `DEPTH`, an
+# image loses `PULL` for each SD that it falls short of them, and then the winners are nearly all in the `SHORTLIST`.
+DEPTH, PULL, SHORTLIST = 1000, 1.25, 5000
+LEADERS = 30, 500  # the least and most of the best images on which movement is measured; in between, a quarter
+APART = 0.01  # between the marked images' scores and the rest
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """`rows` are best first. `moved` holds what the marks add to the query, as a weight on each scale's z-score."""
+
     rows: Integers
     scores: Singles
     moved: Floats
@@ -25,12 +37,35 @@ def rank(
     disliked: Sequence[int] = (),
     allowed: Mask | None = None,
     asked: dict[int, float] | None = None,
+    *,
+    prune: bool = True,
 ) -> Ranking:
-    moved = np.zeros(collection.z.shape[1])
-    for rows, weight in ((liked, 0.5), (disliked, -0.25)):
-        if len(rows):
-            moved += weight * np.nan_to_num(collection.z[list(rows)]).mean(axis=0)
-    scores = scores + (np.nan_to_num(collection.z) @ moved).astype(np.float32)
-    kept = np.flatnonzero(~np.isnan(scores) & (True if allowed is None else allowed))
-    best = kept[np.argsort(-scores[kept], kind="stable")[:top]]
-    return Ranking(best, scores[best], moved)
+    """The `top` allowed images that have a score. Liked images come first, and disliked ones last.
+
+    `scores` should have an SD of about 1, and `asked` holds the weights on scales that went into them. An image
+    marked both ways counts as unmarked. Without `prune`, the marks re-score every image rather than a shortlist.
+    """
+    marked = np.array(sorted({*liked} ^ {*disliked}), np.intp)
+    if not len(marked):
+        rows = best(scores, top, allowed)
+        return Ranking(rows, scores[rows], np.zeros(collection.z.shape[1]))
+
+    approved = np.isin(marked, liked)
+    taste = Taste(collection, scores, marked, approved, asked or {})
+    candidates = best(scores, SHORTLIST + top + len(marked) if prune else len(scores), allowed)
+    floor = scores[candidates[:DEPTH]].min(initial=np.inf)
+    shown = ~np.isnan(scores[marked]) & (True if allowed is None else allowed[marked])
+    rows = np.sort(np.append(candidates[~np.isin(candidates, marked)], marked[shown]))
+    learnt = taste.scores(rows) - PULL * np.maximum(floor - scores[rows], 0)
+
+    # The searcher has seen the marked images, so their word on those outranks any estimate.
+    up, down = np.isin(rows, marked[approved]), np.isin(rows, marked[~approved])
+    if not up.all():
+        learnt[up] = np.maximum(learnt[up], learnt[~up].max() + APART)
+    if not down.all():
+        learnt[down] = np.minimum(learnt[down], learnt[~down].min() - APART)
+    order = best(learnt, top)
+
+    leaders = best(scores, int(np.clip(len(scores) // 4, *LEADERS)))
+    moved = movement(collection.profiles[leaders], scores[leaders], taste.scores(leaders))
+    return Ranking(rows[order], learnt[order], moved)
