@@ -59,12 +59,12 @@ def build(folder: Path, images: int) -> tuple[int, str]:
     result = {"estimate": predicted, "low": predicted - 1, "high": predicted + 1, "unrated": ids[RATED:]}
     result |= {"unlike": np.zeros(len(predicted), bool), "predictable": np.ones(len(scales), bool)}
     (annotation := Annotation.holding(result, study=study, options={"features": "encoder"}, input_hash="")).save()
-    path, mixing = Looks(study, annotation.pk, "encoder").path, rng.standard_normal((TRAITS, WIDTH), np.float32)
+    path, spread = Looks(study, annotation.pk, "encoder").path, rng.standard_normal((TRAITS, WIDTH), np.float32)
     settings.CACHE.mkdir()
     np.savez(path, ids=ids)
     looks = np.lib.format.open_memmap(path.with_suffix(".npy"), "w+", np.int8, (images, WIDTH))
     for start in range(0, images, CHUNK):
-        vectors = traits[start : start + CHUNK] @ mixing
+        vectors = traits[start : start + CHUNK] @ spread
         looks[start : start + CHUNK] = quantise(vectors + 3 * rng.standard_normal(vectors.shape, np.float32))
     (client := Client()).force_login(site_owner())
     return study.pk, f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"

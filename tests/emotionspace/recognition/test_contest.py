@@ -38,6 +38,6 @@ def test_the_best_candidate_wins_and_no_model_is_tested_on_a_group_that_it_saw()
 
 
 def test_picking_the_luckiest_of_many_guessers_does_not_flatter_the_nested_accuracy():
-    contests = [hold_contest(*setting(30, seed)) for seed in range(8)]
-    assert np.mean([each.scores.max() for each in contests]) > 0.58
-    assert np.mean([each.nested for each in contests]) == pytest.approx(0.5, abs=0.05)
+    contests = [hold_contest(*setting(12, seed)) for seed in range(20)]
+    assert np.mean([each.scores.max() for each in contests]) > 0.56
+    assert np.mean([each.nested for each in contests]) == pytest.approx(0.5, abs=0.045)
