@@ -136,7 +136,8 @@ class Collection:
 
     def _distance(self, comparison: Comparison) -> Floats:
         first, second = map(self.space.solution.place, self.group_means(comparison))
-        return self._of_rated(np.linalg.norm(first - second, axis=1))
+        squares = pd.DataFrame((first - second) ** 2).sum(axis=1, min_count=1)  # on the axes that both groups have
+        return self._of_rated(np.sqrt(squares.to_numpy()))
 
     def _difference(self, comparison: Comparison, scale: int) -> Floats:
         first, second = self.group_means(comparison)[:, :, scale]

@@ -57,8 +57,11 @@ def map_image(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
     if not rows.size:
         raise Http404
     could_have_region = collection.factors and rows[0] < collection.placed.rated and not study.published_means
-    pending = could_have_region and not (collection.public or bootstrap_of(space)) and request_bootstrap(space).active
-    return JsonResponse(details(collection, int(rows[0])) | {"pending": bool(pending)})
+    pending = False
+    if could_have_region and not collection.public and not bootstrap_of(space):
+        pending = request_bootstrap(space).active
+        space.refresh_from_db()  # the job may have ended already
+    return JsonResponse(details(collection, int(rows[0])) | {"pending": pending})
 
 
 @require_POST

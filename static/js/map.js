@@ -35,6 +35,7 @@ const selected = new Set(unpackIds(view.among).filter((id) => rows.has(id)));
 const overlay = new Overlay(byId("overlay"), source);
 const plot = new Plot(byId("plot"), { moved, lost: () => withoutDepth("WebGL has stopped, so the map is in 2D.") });
 const panel = new Panel(source, { arrived: refresh, failed, choose });
+const pointer = watchPointer(stage, overlay, source, { choose, lassoed });
 const remembered = new Map();
 let [plotted, resting, queue, isQueued] = ["", 0, Promise.resolve(), false];
 
@@ -61,10 +62,15 @@ function refresh() {
 }
 
 function moved(lens) {
+  if (stage.hidden || !overlay.state) return;
   Object.assign(view, plot.camera);
   overlay.follow(lens);
+  awaitRest();
+}
+
+function awaitRest() {
   clearTimeout(resting);
-  resting = setTimeout(refresh, REST_MS);
+  resting = setTimeout(() => (pointer.isDown ? awaitRest() : refresh()), REST_MS);
 }
 
 function choose(row) {
@@ -101,11 +107,12 @@ async function search(query) {
 }
 
 // What stands out, in which colour, and which of them gets a picture first.
-function highlighter(lit) {
+function highlighter(lit, isColoured) {
+  const tone = (usual) => (isColoured ? "ink" : usual);
   const neighbours = new Set(panel.neighbours);
   return (row) => {
-    if (neighbours.has(ids[row])) return { tone: "accent", rank: 0 };
-    if (lit.has(ids[row])) return { tone: "second", rank: lit.get(ids[row]) };
+    if (neighbours.has(ids[row])) return { tone: tone("accent"), rank: 0 };
+    if (lit.has(ids[row])) return { tone: tone("second"), rank: lit.get(ids[row]) };
     if (selected.has(ids[row])) return { tone: "ink", rank: 1000 };
   };
 }
@@ -117,8 +124,8 @@ function controlsOverMap() {
 }
 
 async function currentState() {
-  const { ...asked } = view;
-  const keys = [asked.x, asked.y, asked.view === "3d" && asked.z].filter((key) => key !== false);
+  const asked = { ...view };
+  const keys = [asked.x, asked.y, asked.z].slice(0, asked.view === "3d" ? 3 : 2);
   const needed = new Set([...keys, asked.colour, asked.on, asked.view === "table" && asked.z]);
   const query = searchOf(asked);
   const searching = remember("search", query, () => search(query)).catch((error) => {
@@ -130,7 +137,12 @@ async function currentState() {
 
   const theme = themeOf(root);
   const blank = () => ({ key: "", title: "", values: ids.map(() => 0), directions: [] });
-  const frame = remember("frame", keys.join(), () => frameOf(scene, keys.map((key) => columns.get(key) ?? blank())));
+  const frame = remember("frame", keys.join(), () =>
+    frameOf(
+      scene,
+      keys.map((key) => columns.get(key) ?? blank()),
+    ),
+  );
   const colours = remember("colours", asked.colour + theme.accent, () => colouring(asked.colour, source, theme));
   const tests = testsOf(asked, source);
   const filters = JSON.stringify(["show", "category", "name", "on", "min", "max"].map((name) => asked[name]));
@@ -138,7 +150,7 @@ async function currentState() {
   const placed = remember("placed", filters + keys, () => matching.filter(frame.has));
   const chosen = rows.get(Number(asked.image));
   panel.open(chosen);
-  const highlight = highlighter(lit);
+  const highlight = highlighter(lit, Boolean(colours.legend));
   const isDimmed = (row) => (lit.size > 0 || selected.size > 0) && row !== chosen && !highlight(row);
   const comparison = columns.get(asked.colour)?.comparison ?? scene.comparisons.find(({ key }) => key === asked.groups);
   return {
@@ -160,13 +172,14 @@ async function drawMap(state) {
   };
   // Zoomed in, a large collection is sampled again from what is in sight. That takes a lens, hence a first drawing.
   if (!plotted.startsWith(`${state.looks} `)) await draw(() => true);
-  const { project, area } = plot.lens;
-  const isMoved = view[plot.isFlat ? "window" : "camera"];
+  const { project, area, zoom } = plot.lens;
   await draw((row) => {
-    const [x, y] = isMoved ? project(frame.place(row)) : [area.left, area.top];
+    if (zoom < 1.1) return true;
+    const [x, y] = project(frame.place(row));
     return isInside({ x, y }, area);
   });
   state.highlighted = state.drawn.filter((row) => row !== chosen && highlight(row));
+  state.showsChosen = state.drawn.includes(chosen);
   state.controls = controlsOverMap();
   overlay.settle(state, plot.lens);
 }
@@ -177,13 +190,13 @@ async function render() {
   [stage.hidden, byId("table").hidden] = [isTable, !isTable];
   const state = await currentState();
   if (isTable !== (view.view === "table")) return; // it changed meanwhile, and another refresh follows
+  if (isTable) plotted = "";
   if (isTable) drawTable(state, source, { change, choose, select });
   else await drawMap(state);
   view.among = selected.size <= MOST_IDS ? packIds(selected) : "";
   writeView(view);
   showControls(state, root.dataset.search);
-  byId("said").textContent = state.said;
-  panel.explain(isTable ? { ...state, geometry: {} } : state);
+  panel.explain(state);
   byId("plot").dataset.ready = "";
 }
 
@@ -191,7 +204,10 @@ function lassoed(polygon, isAdding) {
   const { placed, frame } = overlay.state;
   const { project } = overlay.lens;
   if (!isAdding) selected.clear();
-  select(placed.filter((row) => encloses(polygon, project(frame.place(row)))).map((row) => ids[row]), true);
+  select(
+    placed.filter((row) => encloses(polygon, project(frame.place(row)))).map((row) => ids[row]),
+    true,
+  );
 }
 
 setUpControls(source, view, change);
@@ -200,7 +216,6 @@ else if (!hasWebGL()) withoutDepth("This browser has no WebGL, so the map is in 
 refresh();
 await queue;
 
-watchPointer(stage, overlay, source, { choose, lassoed });
 watchGestures(plot, step);
 byId("closer").onclick = () => step({ closer: 1.4 });
 byId("further").onclick = () => step({ closer: 1 / 1.4 });

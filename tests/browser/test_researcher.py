@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
-from PIL import Image
 from playwright.sync_api import expect
 
 from surveys.models import Stimulus, Study
+from tests.browser.test_map import pictures
 from tests.samples import write_images
 
 PAIRS = ["cold|warm", "dark|bright", "sad|happy", "soft|hard", "light|heavy", "small|large"]
@@ -20,25 +20,6 @@ PAIRS = ["cold|warm", "dark|bright", "sad|happy", "soft|hard", "light|heavy", "s
 
 def tab(page, name):
     page.get_by_role("navigation", name="Study").get_by_role("link", name=name).click()
-
-
-def hover_over_an_image(page):
-    stimulus, x, y = find_an_image(page)
-    page.mouse.move(x - 2, y)
-    page.mouse.move(x, y, steps=3)
-    return stimulus, x, y
-
-
-def find_an_image(page):
-    """Find a point by its colour on the screen, as a person would, and give its stimulus and place."""
-    expect(page.locator("#plot[data-ready]")).to_be_visible()
-    page.wait_for_timeout(500)
-    pixels = np.array(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), dtype=int)
-    for stimulus in Stimulus.objects.order_by("name"):
-        y, x = np.nonzero(np.abs(pixels - list(bytes.fromhex(stimulus.colour[1:]))).max(axis=2) <= 1)
-        if len(x) > 50 and np.ptp(x) < 25 and np.ptp(y) < 25:
-            return stimulus, x.mean(), y.mean()
-    raise AssertionError("No image's point is on the screen.")
 
 
 def test_from_creating_a_study_through_rating_it_to_the_map_and_a_search(researcher, new_page, tmp_path):
@@ -76,13 +57,13 @@ def test_from_creating_a_study_through_rating_it_to_the_map_and_a_search(researc
     page.get_by_role("button", name="Analyse").click()
     expect(page.locator(".finding")).to_contain_text("Two factors")
     tab(page, "Map")
-    stimulus, x, y = hover_over_an_image(page)
-    assert {"warm", "cold", "heavy"} <= set(page.locator(".annotation-text").all_text_contents())
-    expect(page.locator("#tip")).to_have_text(stimulus.name)
+    name, place = next(iter(pictures(page).items()))
+    page.mouse.move(*place)
+    expect(page.locator("#tip")).to_have_text(name)
     expect(page.locator("#tip img")).to_have_js_property("naturalWidth", 96)
-    page.mouse.click(x, y)
-    expect(page.locator("#profile h2")).to_have_text(stimulus.name)
-    expect(page.locator("#profile tbody tr").first).to_contain_text(f"{feelings[stimulus.name][0]}.00")
+    page.mouse.click(*place)
+    expect(page.locator("#profile h2")).to_have_text(name)
+    expect(page.locator("#profile tbody tr").first).to_contain_text(f"{feelings[name][0]}.00")
 
     tab(page, "Search")
     page.get_by_role("link", name="cold", exact=True).click()
@@ -95,34 +76,6 @@ def test_from_creating_a_study_through_rating_it_to_the_map_and_a_search(researc
     assert hits.all_text_contents().index(coldest[6]) < 3
     page.go_back()
     expect(hits).to_have_text(coldest)
-
-
-def test_turning_the_map_opens_nothing_and_the_url_keeps_the_axes(affectmap, researcher, rated):
-    affectmap("analyse", "Rated")
-    page = researcher
-    page.goto(reverse("map", args=[rated.pk]))
-    stimulus, x, y = hover_over_an_image(page)
-    expect(page.locator("#tip")).to_have_text(stimulus.name)
-    page.mouse.down()
-    page.mouse.move(x + 60, y + 10, steps=5)
-    page.mouse.up()
-    page.wait_for_timeout(500)
-    expect(page.locator("#profile h2")).to_have_text("40 rated images")
-
-    page.get_by_label("Up").select_option(label="soft – hard")
-    page.reload()
-    stimulus, x, y = hover_over_an_image(page)
-    expect(page.locator("#tip")).to_have_text(stimulus.name)
-    assert page.evaluate("plot.data[0].z") == pytest.approx(rated.means["soft|hard"].tolist())
-
-
-def test_a_tap_opens_a_profile(affectmap, researcher, new_page, rated):
-    affectmap("analyse", "Rated")
-    page = new_page(800, 1100, has_touch=True, storage_state=researcher.context.storage_state())
-    page.goto(reverse("map", args=[rated.pk]))
-    stimulus, x, y = find_an_image(page)
-    page.touchscreen.tap(x, y)
-    expect(page.locator("#profile h2")).to_have_text(stimulus.name)
 
 
 def test_importing_shows_how_the_columns_were_understood_before_saving(researcher, tmp_path):

@@ -2,7 +2,8 @@
 
 // With a `closeness` under 1, boxes may cover a little of each other and not count as overlapping.
 export const overlap = (a, b, closeness = 1) =>
-  2 * Math.abs(a.x - b.x) < (a.width + b.width) * closeness && 2 * Math.abs(a.y - b.y) < (a.height + b.height) * closeness;
+  2 * Math.abs(a.x - b.x) < (a.width + b.width) * closeness &&
+  2 * Math.abs(a.y - b.y) < (a.height + b.height) * closeness;
 
 export const isInside = ({ x, y, width = 0, height = 0 }, { left, top, right, bottom }) =>
   x - width / 2 >= left && x + width / 2 <= right && y - height / 2 >= top && y + height / 2 <= bottom;

@@ -5,7 +5,11 @@ export const FIELD_OF_VIEW = 0.32;
 const HOME = { turn: -1.22, tilt: 0.21 };
 const RULERS = 40; // pixels
 
-const direction = ({ turn, tilt }) => [Math.cos(tilt) * Math.cos(turn), Math.cos(tilt) * Math.sin(turn), Math.sin(tilt)];
+const direction = ({ turn, tilt }) => [
+  Math.cos(tilt) * Math.cos(turn),
+  Math.cos(tilt) * Math.sin(turn),
+  Math.sin(tilt),
+];
 const camera = (centre, angles, distance) => [
   ...direction(angles).map((each, at) => centre[at] + each * distance),
   ...centre,
@@ -38,7 +42,10 @@ export function stepped(numbers, { right = 0, up = 0, closer = 1, toward = [0, 0
   const after = Math.max(0.15, Math.min(20, before / closer));
   const perPixel = (2 * Math.tan(FIELD_OF_VIEW / 2)) / height;
   const [across, down] = [0, 1].map((at) => perPixel * (toward[at] * (before - after) - slide[at] * after));
-  const [rightward, upward] = [direction({ turn: turn + Math.PI / 2, tilt: 0 }), direction({ turn, tilt: tilt + Math.PI / 2 })];
+  const [rightward, upward] = [
+    direction({ turn: turn + Math.PI / 2, tilt: 0 }),
+    direction({ turn, tilt: tilt + Math.PI / 2 }),
+  ];
   const centre = numbers.slice(3).map((each, at) => each + across * rightward[at] - down * upward[at]);
   return camera(centre, { turn, tilt }, after);
 }

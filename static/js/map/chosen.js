@@ -60,24 +60,33 @@ export function geometry({ frame, chosen, details, comparison }) {
   result.bars = frame.axes.flatMap(({ key, factor }, axis) =>
     inRegion[axis] < 0 && intervals[key] ? { factor, ends: intervals[key].map((end) => place.with(axis, end)) } : [],
   );
-  const ends = shifts[comparison?.key]?.map((means) => frame.axes.map(({ key }) => (key ? means[key] : 0)));
-  if (ends?.flat().every(Number.isFinite)) result.shift = { ends, comparison };
+  const means = shifts[comparison?.key];
+  const lacking = frame.axes.filter(({ key }) => !Number.isFinite(means?.[0][key]));
+  if (lacking.length < frame.axes.length) {
+    const ends = means.map((each) => frame.axes.map(({ key }, axis) => each[key] ?? place[axis]));
+    result.shift = { ends, comparison, lacking: lacking.map(({ title }) => title).filter(Boolean) };
+  }
   return result;
 }
 
-export function explained({ region, bars = [], shift }, isRated) {
-  const estimate = isRated ? "pooled estimate" : "prediction";
+export function explained({ geometry: { region, bars = [], shift }, showsChosen, chosen, scene }) {
+  if (!showsChosen) return [];
+  const estimate = chosen < scene.rated ? "pooled estimate" : "prediction";
   const roughly = bars.some(({ factor }) => factor) ? " (approximate on a factor)" : "";
   return [
-    region && "The shaded region is the 95% region of its plain mean (+), which lies a little off the pooled estimate.",
+    region && "The shaded region is the 95% region of its plain mean (+); the dot is its pooled estimate.",
     bars.length && `The bars are the 95% intervals of its ${estimate}${roughly}.`,
     shift && `The arrow runs between two groups' plain means (${shift.comparison.title}), and includes their noise.`,
+    shift?.lacking.length && `The groups cannot be compared on ${shift.lacking.join(" or ")}.`,
   ].filter(Boolean);
 }
 
 export function uncertainty({ region, bars = [], shift }, theme, { project, area }, taken) {
   const [marks, covered] = [[], []];
-  const stroked = (path, stroke, width) => [{ path, stroke: theme.surface, width: width + 2.5 }, { path, stroke, width }];
+  const stroked = (path, stroke, width) => [
+    { path, stroke: theme.surface, width: width + 2.5 },
+    { path, stroke, width },
+  ];
   if (region) {
     const [edge, [x, y]] = [outline(region.surface.map(project)), project(region.centre)];
     const path = `${line(...edge)}Z`;
@@ -87,7 +96,13 @@ export function uncertainty({ region, bars = [], shift }, theme, { project, area
   }
   const whiskers = bars.map(({ ends }) => ends.map(project));
   if (whiskers.length) {
-    marks.push(...stroked(whiskers.map((ends) => line(...ends) + ends.map((end) => circle(end, 1)).join("")).join(""), theme.accent, 2));
+    marks.push(
+      ...stroked(
+        whiskers.map((ends) => line(...ends) + ends.map((end) => circle(end, 1)).join("")).join(""),
+        theme.accent,
+        2,
+      ),
+    );
     covered.push(...whiskers.flat());
   }
   const ends = shift?.ends.map(project) ?? [];

@@ -11,8 +11,14 @@ const group = (label, columns) => (columns.length ? [element("optgroup", { label
 export function setUpControls({ scene }, view, change) {
   const fields = form.elements;
   const axes = () => [
-    ...group("Factors", scene.axes.filter(({ factor }) => factor)),
-    ...group("Scales", scene.axes.filter(({ factor }) => !factor)),
+    ...group(
+      "Factors",
+      scene.axes.filter(({ factor }) => factor),
+    ),
+    ...group(
+      "Scales",
+      scene.axes.filter(({ factor }) => !factor),
+    ),
   ];
   for (const name of ["x", "y", "z", "on"]) fields[name].append(...axes());
   if (scene.categories.length) fields.colour.append(new Option("Category", "category"));
@@ -48,6 +54,7 @@ export function setUpControls({ scene }, view, change) {
     event.preventDefault();
     if (fields.q && fields.q.value !== view.q) change({ q: fields.q.value, passed: [], page: "1", sort: "" });
   });
+  byId("unsearch").onclick = () => change({ q: "", passed: [] });
   byId("unfilter").onclick = () => change({ show: "both", category: "", name: "", on: "", min: "", max: "" });
 
   const menus = [...form.querySelectorAll("details")];
@@ -81,9 +88,13 @@ export function tally({ scene, view, matching, placed, drawn, isFiltered }) {
   return [
     shown.length === scene.total ? `All ${total}` : `${number(shown.length)} of ${total} shown`,
     isFiltered && shown.length < matching.length && `${number(matching.length)} pass the filters`,
-    view.view !== "table" && placed.length < matching.length && `${number(matching.length - placed.length)} lack a value on these axes`,
+    view.view !== "table" &&
+      placed.length < matching.length &&
+      `${number(matching.length - placed.length)} lack a value on these axes`,
     view.view !== "table" && drawn.length < placed.length && "zoom or filter for the rest",
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function showControls(state, searchUrl) {
@@ -98,6 +109,8 @@ export function showControls(state, searchUrl) {
   byId("filter").classList.toggle("active", isFiltered);
   byId("legend").replaceChildren(...(colours.legend && view.view !== "table" ? legendOf(colours.legend) : []));
   byId("kinds").hidden = scene.rated === scene.images.id.length || view.view === "table";
+  byId("said").textContent = state.said;
+  byId("searched").hidden = !state.said;
   byId("tally").textContent = tally(state);
   for (const button of form.querySelectorAll("[data-figure]")) button.disabled = view.view === "table";
 

@@ -1,5 +1,6 @@
 // The map as a figure: Plotly's own image of the plot, under the overlay's marks and over a caption.
 
+import { explained } from "./chosen.js";
 import { tally } from "./controls.js";
 import { element } from "./dom.js";
 import { asSvg, circle, diamond, paint, rectangle, svgElement, widthOf } from "./marks.js";
@@ -32,18 +33,26 @@ function caption(state, width, top) {
       add(2 * ramp.length, (middle) => ramp.map((colour, at) => patch(middle - ramp.length + 2 * at + 1, 2.5, colour)));
       words(ends[1]);
     }
-    for (const { text, colour } of swatches) add(10, (x) => patch(x, 10, colour)), words(text);
+    for (const { text, colour } of swatches) (add(10, (x) => patch(x, 10, colour)), words(text));
     newLine();
   }
   words(scene.study.name, strong);
   if (scene.study.simulated) words("Simulated data", { weight: 600, fill: theme.second });
   words(tally(state).replace(" · zoom or filter for the rest", ""));
   if (scene.rated < scene.images.id.length) {
-    for (const [text, shape] of [["Rated", circle], ["Predicted", diamond]]) {
-      add(9, (x) => ({ path: shape([x, y], 4), stroke: theme.ink })), words(text);
+    for (const [text, shape] of [
+      ["Rated", circle],
+      ["Predicted", diamond],
+    ]) {
+      (add(9, (x) => ({ path: shape([x, y], 4), stroke: theme.ink })), words(text));
     }
   }
   if (lit.size) words(view.q ? `Framed: the best matches for “${view.q}”` : "Framed: the best matches");
+  if (state.showsChosen) {
+    newLine();
+    words(scene.images.name[state.chosen], strong, 6);
+    for (const word of explained(state).join(" ").split(" ")) words(word, {}, 3.5);
+  }
   return { marks, height: y + LINE };
 }
 
@@ -55,7 +64,8 @@ export async function saveFigure(format, plot, overlay) {
   const { marks, height } = caption(state, width, plotHeight + 4);
   let blob;
   if (format === "svg") {
-    const parsed = () => new DOMParser().parseFromString(decodeURIComponent(href.replace(/^.*?,/, "")), "image/svg+xml");
+    const parsed = () =>
+      new DOMParser().parseFromString(decodeURIComponent(href.replace(/^.*?,/, "")), "image/svg+xml");
     const svg = svgElement(
       "svg",
       { width, height, viewBox: `0 0 ${width} ${height}` },
@@ -67,7 +77,10 @@ export async function saveFigure(format, plot, overlay) {
     );
     blob = new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
   } else {
-    const [base, canvas] = [element("img", { src: href }), element("canvas", { width: width * SCALE, height: height * SCALE })];
+    const [base, canvas] = [
+      element("img", { src: href }),
+      element("canvas", { width: width * SCALE, height: height * SCALE }),
+    ];
     await base.decode();
     const context = Object.assign(canvas.getContext("2d"), { fillStyle: theme.surface, imageSmoothingQuality: "high" });
     context.scale(SCALE, SCALE);

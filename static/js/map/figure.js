@@ -1,17 +1,18 @@
 // The Plotly figure: the box and a point for each image. The overlay draws everything else.
 
-import { homeCamera, proportions } from "./camera.js";
+import { distanceOf, homeCamera, proportions } from "./camera.js";
 import { unpackNumbers } from "./view.js";
 
 // Plotly's z points up, so across, up and deep are its x, z and y.
-export const IN_PLOTLY = ["x", "z", "y"];
+const IN_PLOTLY = ["x", "z", "y"];
 export const NARROW = 560;
 
 // Plotly reads tags in any text.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-function traces({ scene, frame, drawn, colours, isDimmed, theme, view }, flat) {
-  const size = Math.max(2, Math.min(5, (view.pictures === "none" ? 22 : 14) / drawn.length ** 0.25)) * (flat ? 1.8 : 1);
+function traces({ scene, frame, drawn, colours, isDimmed, theme, view }, flat, element) {
+  const usual = Math.max(2, Math.min(4.5, (view.pictures === "none" ? 22 : 14) / drawn.length ** 0.25));
+  const size = usual * (flat ? 1.8 : 1) * (element.clientWidth < NARROW ? 0.7 : 1);
   return [true, false].map((isRated) => {
     const rows = drawn.filter((row) => row < scene.rated === isRated);
     const places = frame.axes.map(({ values }, at) => [(flat ? "xy" : IN_PLOTLY)[at], rows.map((row) => values[row])]);
@@ -48,7 +49,8 @@ function plane({ frame, theme, view }) {
 }
 
 function box({ frame, theme, view }, element) {
-  const numbers = unpackNumbers(view.camera, 6) ?? homeCamera(element);
+  const asked = unpackNumbers(view.camera, 6);
+  const numbers = asked && distanceOf(asked) > 0.01 ? asked : homeCamera(element);
   const point = ([x, y, z]) => ({ x, y, z });
   const scene = {
     camera: { eye: point(numbers), center: point(numbers.slice(3)), up: point([0, 0, 1]) },
@@ -84,5 +86,5 @@ export function figure(state, element) {
     ...(flat ? plane(state) : box(state, element)),
   };
   const config = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
-  return { data: traces(state, flat), layout, config: { ...config, scrollZoom: "cartesian" } };
+  return { data: traces(state, flat, element), layout, config: { ...config, scrollZoom: "cartesian" } };
 }

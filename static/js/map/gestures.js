@@ -1,13 +1,19 @@
 // What Plotly lacks for moving the camera: keys, zooming toward the pointer in 3D, and pinching.
 
 const KEYS = {
-  ArrowLeft: { right: -1 }, ArrowRight: { right: 1 }, ArrowUp: { up: 1 }, ArrowDown: { up: -1 },
-  "+": { closer: 1.3 }, "=": { closer: 1.3 }, "-": { closer: 1 / 1.3 },
+  ArrowLeft: { right: -1 },
+  ArrowRight: { right: 1 },
+  ArrowUp: { up: 1 },
+  ArrowDown: { up: -1 },
+  "+": { closer: 1.3 },
+  "=": { closer: 1.3 },
+  "-": { closer: 1 / 1.3 },
 };
 
 export function watchGestures(plot, step) {
   const { element } = plot;
-  const listen = (name, listener) => element.parentElement.addEventListener(name, listener, { capture: true, passive: false });
+  const listen = (name, listener) =>
+    element.parentElement.addEventListener(name, listener, { capture: true, passive: false });
   let pinch;
 
   function fromMiddle(...pointers) {

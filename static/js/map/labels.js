@@ -16,7 +16,8 @@ function cost([out, aside]) {
   return Math.hypot(out * (out < 0 ? 1.6 : 1), aside);
 }
 
-export const shortened = (text, most = LONGEST) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
+export const shortened = (text, most = LONGEST) =>
+  [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;
 
 // A label with its box, just beyond `tip` as seen from `from`. It tries the step that it `had` before any other.
 export function placeLabel(style, from, tip, { taken, area, theme }, had) {
@@ -29,7 +30,10 @@ export function placeLabel(style, from, tip, { taken, area, theme }, had) {
     const box = movedInside({ ...size, x: tip[0] + dx * out - dy * aside, y: tip[1] + dy * out + dx * aside }, area);
     if (taken.some((other) => overlap(box, other))) continue;
     taken.push(box);
-    const nearest = [["x", "width"], ["y", "height"]].map(([centre, side], at) =>
+    const nearest = [
+      ["x", "width"],
+      ["y", "height"],
+    ].map(([centre, side], at) =>
       Math.max(box[centre] - box[side] / 2, Math.min(box[centre] + box[side] / 2, tip[at])),
     );
     const plate = { path: rectangle(box, 5), fill: theme.surface, alpha: 0.88 };
@@ -39,7 +43,10 @@ export function placeLabel(style, from, tip, { taken, area, theme }, had) {
 
 // Where a line that starts inside the area leaves it, or else its own end.
 function cropped(from, to, { left, top, right, bottom }) {
-  const shares = [[left, right], [top, bottom]].map(([low, high], at) =>
+  const shares = [
+    [left, right],
+    [top, bottom],
+  ].map(([low, high], at) =>
     to[at] < low || to[at] > high ? (Math.max(low, Math.min(high, to[at])) - from[at]) / (to[at] - from[at]) : 1,
   );
   return [0, 1].map((at) => from[at] + (to[at] - from[at]) * Math.min(...shares));
@@ -76,7 +83,12 @@ export function adjectives({ frame, theme, view }, { project, area }, taken, ste
     const anchor = seesCentre ? cropped(centre, onRim(centre, end, radii), inner) : end;
     if (!isInside({ x: anchor[0], y: anchor[1] }, area)) continue;
     const isWeak = length < 0.4;
-    const style = { text: shortened(word), size: isWeak ? size * 0.9 : size, weight: isLow || isWeak ? 400 : 600, fill: stroke };
+    const style = {
+      text: shortened(word),
+      size: isWeak ? size * 0.9 : size,
+      weight: isLow || isWeak ? 400 : 600,
+      fill: stroke,
+    };
     const label = placeLabel(style, centre, anchor, { taken, area, theme }, steps.get(key));
     steps.set(key, label?.step);
     if (!label) continue;

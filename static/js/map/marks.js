@@ -81,6 +81,11 @@ export function asSvg(marks, family) {
     const font = { "font-size": size, "font-weight": weight, "paint-order": "stroke" };
     return svgElement("text", { transform, y: size * 0.35, ...font, ...style }, text);
   });
-  const shared = { "font-family": family, "text-anchor": "middle", "stroke-linejoin": "round", "stroke-linecap": "round" };
+  const shared = {
+    "font-family": family,
+    "text-anchor": "middle",
+    "stroke-linejoin": "round",
+    "stroke-linecap": "round",
+  };
   return svgElement("g", shared, ...elements);
 }

@@ -35,7 +35,7 @@ export class Overlay {
   settle(state, lens) {
     if (state.frame !== this.state?.frame) this.#tiles.clear();
     Object.assign(this, { state, lens, isMoving: false });
-    const { drawn, frame, scene, highlight } = state;
+    const { drawn, scene, highlight } = state;
     this.#points = drawn.map((row) => this.#boxOf(row)).filter(({ x, y }) => isInside({ x, y }, lens.area));
     this.#steps.clear();
     const { taken } = this.#annotations();
@@ -58,7 +58,7 @@ export class Overlay {
       const id = scene.images.id[row];
       this.#tiles.set(id, { row, opacity: this.#tiles.get(id)?.opacity ?? 0, isWanted: true });
     }
-    const rows = [...(state.chosen !== undefined && frame.has(state.chosen) ? [state.chosen] : []), ...kept.map(({ row }) => row)];
+    const rows = [state.chosen, ...kept.map(({ row }) => row)].filter((row) => row !== undefined);
     this.thumbnails.want(rows.map((row) => [scene.images.id[row], this.source.picture(row)]).filter(([, url]) => url));
     this.paint();
   }
@@ -78,7 +78,9 @@ export class Overlay {
 
   paint() {
     const { canvas, lens, state } = this;
-    const step = matchMedia("(prefers-reduced-motion)").matches ? 1 : Math.min(performance.now() - this.#painted, 100) / FADE_MS;
+    const step = matchMedia("(prefers-reduced-motion)").matches
+      ? 1
+      : Math.min(performance.now() - this.#painted, 100) / FADE_MS;
     this.#painted = performance.now();
     let isFading = false;
     for (const [id, tile] of this.#tiles) {
@@ -87,14 +89,17 @@ export class Overlay {
       if (!tile.isWanted && !tile.opacity) this.#tiles.delete(id);
       else isFading ||= !tile.isWanted || tile.opacity < 1;
     }
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const context = canvas.getContext("2d");
     context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
     context.clip(new Path2D(this.outline));
     paint(context, this.marks(), state.theme.font);
-    if (this.lasso) paint(context, [{ path: `${line(...this.lasso)}Z`, stroke: state.theme.accent, width: 2, dash: [5, 4] }]);
+    if (this.lasso)
+      paint(context, [{ path: `${line(...this.lasso)}Z`, stroke: state.theme.accent, width: 2, dash: [5, 4] }]);
     canvas.toggleAttribute("data-settled", !(isFading || this.isMoving || this.thumbnails.isBusy));
     if (isFading) this.#soon();
   }
@@ -107,15 +112,18 @@ export class Overlay {
   marks() {
     const { highlight, highlighted, isDimmed, frame, theme } = this.state;
     const { under, over, callout } = this.#annotations();
+    const presence = (row) => (isDimmed(row) ? 0.16 : callout && !highlight(row) ? 0.45 : 1);
     const tiles = [...this.#tiles.values()].filter(({ opacity }) => opacity);
     this.#boxes = tiles
-      .map(({ row, opacity }) => ({ ...this.#boxOf(row), opacity: opacity * (isDimmed(row) ? 0.16 : 1) }))
+      .map(({ row, opacity }) => ({ ...this.#boxOf(row), opacity: opacity * presence(row) }))
       .filter(({ near }) => near > 0)
-      .sort((a, b) => isDimmed(b.row) - isDimmed(a.row) || a.near - b.near);
+      .sort((a, b) => presence(a.row) - presence(b.row) || a.near - b.near);
     const pictured = new Set(tiles.map(({ row }) => row));
     const rings = highlighted.slice(0, MOST_RINGS).flatMap((row) => {
       const at = this.lens.project(frame.place(row));
-      return pictured.has(row) || !(at[2] > 0) ? [] : { path: circle(at, 4), stroke: theme[highlight(row).tone], width: 1.6 };
+      return pictured.has(row) || !(at[2] > 0)
+        ? []
+        : { path: circle(at, 4), stroke: theme[highlight(row).tone], width: 1.6 };
     });
     const pictures = this.#boxes.flatMap((box) => this.#tile(box));
     if (callout) this.#boxes.push(callout);
@@ -143,7 +151,10 @@ export class Overlay {
     const [x, y, near] = project(frame.place(row));
     if (this.showsNames) return { row, x, y, near, width: widthOf(this.#name(row), theme.font) + 10, height: 18 };
     const room = Math.sqrt(area.right * area.bottom);
-    const usual = Math.max(area.right < NARROW ? 24 : 32, room / Math.min(20, Math.max(11, 1.7 * Math.sqrt(drawn.length))));
+    const usual = Math.max(
+      area.right < NARROW ? 24 : 32,
+      room / Math.min(20, Math.max(11, 1.7 * Math.sqrt(drawn.length))),
+    );
     const side = usual * (SIZES[view.pictures] ?? 1) * Math.min(2.2, Math.max(0.6, zoom ** 0.35 * near ** 1.2));
     return { row, x, y, near, width: side, height: side };
   }
@@ -175,7 +186,7 @@ export class Overlay {
     const { chosen, frame, theme } = state;
     const taken = [...state.controls];
     const axes = rulers(state, lens, taken);
-    const at = chosen !== undefined && frame.has(chosen) && lens.project(frame.place(chosen));
+    const at = state.showsChosen && lens.project(frame.place(chosen));
     if (!at || !isInside({ x: at[0], y: at[1] }, lens.area)) {
       const { under, over } = adjectives(state, lens, taken, this.#steps);
       return { taken, under, over: [...axes, ...over] };

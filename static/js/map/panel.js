@@ -15,7 +15,11 @@ function ownProfile(row, { scene, picture }) {
   return [
     ...(src ? [element("img", { src, alt: "", className: "large" })] : []),
     element("h2", {}, name),
-    element("p", { className: "quiet" }, row < scene.rated ? "Estimated from its ratings." : "Predicted from its pixels."),
+    element(
+      "p",
+      { className: "quiet" },
+      row < scene.rated ? "Estimated from its ratings." : "Predicted from its pixels.",
+    ),
     element("table", { className: "profile" }, element("tbody", {}, ...lines)),
   ];
 }
@@ -47,9 +51,9 @@ export class Panel {
     else profile.replaceChildren(...ownProfile(row, source));
   }
 
-  explain({ geometry, chosen, scene }) {
-    const sentences = explained(geometry, chosen < scene.rated);
-    if (this.details?.pending) sentences.push("Its 95% region is being worked out.");
+  explain(state) {
+    const sentences = explained(state);
+    if (state.showsChosen && this.details?.pending) sentences.push("Its 95% region is being worked out.");
     byId("drawn").textContent = sentences.join(" ");
   }
 

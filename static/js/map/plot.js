@@ -74,7 +74,12 @@ export class Plot {
   get camera() {
     const { xaxis, yaxis } = this.element._fullLayout;
     if (this.isFlat) return { window: packed([...xaxis.range, ...yaxis.range], 6) };
-    return { camera: packed(cameraOf(this.element).map((each) => Number(each.toFixed(4))), 6) };
+    return {
+      camera: packed(
+        cameraOf(this.element).map((each) => Number(each.toFixed(4))),
+        6,
+      ),
+    };
   }
 
   async draw(state) {
@@ -83,7 +88,8 @@ export class Plot {
     [this.#frame, this.#isDrawing] = [state.frame, true];
     await (isNew ? Plotly.newPlot : Plotly.react)(element, figure(state, element));
     if (isNew) {
-      for (const name of ["plotly_relayouting", "plotly_relayout"]) element.on(name, () => this.isFlat && this.#follow());
+      for (const name of ["plotly_relayouting", "plotly_relayout"])
+        element.on(name, () => this.isFlat && this.#follow());
       element.on("plotly_webglcontextlost", () => this.isFlat || this.lost());
     }
     if (!this.isFlat) {

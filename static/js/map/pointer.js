@@ -38,20 +38,29 @@ export function watchPointer(stage, overlay, source, { choose, lassoed }) {
     tip.style.top = `${Math.min(event.clientY + 18, innerHeight - 250)}px`;
   }
 
-  stage.addEventListener("pointerdown", (event) => {
-    if (!isOnMap(event) || event.button) return;
-    pressed = { at: place(event), isDrag: !event.isPrimary };
-    if (event.target === overlay.canvas) overlay.lasso = [pressed.at];
-  }, true);
+  stage.addEventListener(
+    "pointerdown",
+    (event) => {
+      if (!isOnMap(event) || event.button) return;
+      pressed = { at: place(event), isDrag: !event.isPrimary };
+      if (event.target === overlay.canvas) overlay.lasso = [pressed.at];
+    },
+    true,
+  );
 
   // On the window, because Plotly covers the page while a 2D map is dragged.
-  addEventListener("pointermove", (event) => {
-    const [x, y] = place(event);
-    if (!pressed) return hover(isOnMap(event) && !event.buttons ? overlay.pick(x, y, 8) : undefined, event);
-    pressed.isDrag ||= Math.hypot(x - pressed.at[0], y - pressed.at[1]) > DRAG_PIXELS;
-    if (pressed.isDrag) hover(undefined);
-    if (overlay.lasso?.push([x, y])) overlay.paint();
-  }, true);
+  addEventListener(
+    "pointermove",
+    (event) => {
+      const [x, y] = place(event);
+      if (!event.buttons) [pressed, overlay.lasso] = []; // let go outside the window
+      if (!pressed) return hover(isOnMap(event) && !event.buttons ? overlay.pick(x, y, 8) : undefined, event);
+      pressed.isDrag ||= Math.hypot(x - pressed.at[0], y - pressed.at[1]) > DRAG_PIXELS;
+      if (pressed.isDrag) hover(undefined);
+      if (overlay.lasso?.push([x, y])) overlay.paint();
+    },
+    true,
+  );
 
   function release(event) {
     const [press, { lasso }] = [pressed, overlay];
@@ -65,4 +74,9 @@ export function watchPointer(stage, overlay, source, { choose, lassoed }) {
   for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, true);
   stage.addEventListener("pointerleave", () => hover(undefined));
   stage.addEventListener("wheel", () => hover(undefined), { passive: true, capture: true });
+  return {
+    get isDown() {
+      return Boolean(pressed);
+    },
+  };
 }

@@ -9,7 +9,12 @@ const UP = 1;
 
 function outerEdge(axes, along, project) {
   const others = [0, 1, 2].filter((at) => at !== along);
-  const edges = [[0, 0], [0, 1], [1, 0], [1, 1]].map((sides) => (value) => {
+  const edges = [
+    [0, 0],
+    [0, 1],
+    [1, 0],
+    [1, 1],
+  ].map((sides) => (value) => {
     const place = axes.map(({ range }, at) => (at === along ? value : range[sides[others.indexOf(at)]]));
     return project(place);
   });
@@ -40,13 +45,18 @@ export function rulers({ frame: { axes }, theme }, { project, area }, taken) {
     const spare = (Math.max(0, width - length) / 2) * Math.sign(sin);
     const wanted = beside([middle[0] - spare * cos, middle[1] - spare * sin], 31);
     const { x, y } = movedInside({ ...wanted, ...size }, area);
-    const covered = Array.from({ length: width / 10 + 2 }, (_, at) => 10 * at - width / 2).map((along) => (
-      { x: x + along * cos, y: y + along * sin, width: 12, height: 12 }
-    ));
+    const covered = Array.from({ length: width / 10 + 2 }, (_, at) => 10 * at - width / 2).map((along) => ({
+      x: x + along * cos,
+      y: y + along * sin,
+      width: 12,
+      height: 12,
+    }));
     const numbers = ticks
       .filter((_, at) => length > 22 * ticks.length || at % 2)
       .map((tick) => ({ text: String(tick).replace("-", "−"), size: 10.5, ...beside(edge.at(tick), 11) }))
-      .filter((mark) => isInside(mark, area) && !covered.some((box) => overlap(box, { ...mark, width: 10, height: 8 })));
+      .filter(
+        (mark) => isInside(mark, area) && !covered.some((box) => overlap(box, { ...mark, width: 10, height: 8 })),
+      );
     taken.push(...covered, ...numbers.map(({ x, y }) => ({ x, y, width: 10, height: 8 })));
     return [
       { path: line(from, to), stroke: theme.edge, alpha: 0.6 },

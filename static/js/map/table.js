@@ -4,6 +4,7 @@ import { byId, element, formatted } from "./dom.js";
 
 const PAGE = 25;
 const collator = new Intl.Collator(undefined, { numeric: true });
+let last; // sorting a large collection is too slow to repeat for every tick
 
 function columnsOf({ scene, view, frame, lit }, source) {
   const { id, name, category } = scene.images;
@@ -12,8 +13,18 @@ function columnsOf({ scene, view, frame, lit }, source) {
   return [
     { key: "name", title: "Image", isText: true, value: (row) => name[row] },
     lit.size && { key: "rank", title: "Match", value: (row) => lit.get(id[row]) },
-    scene.categories.length && { key: "category", title: "Category", isText: true, value: (row) => scene.categories[category[row]] },
-    scene.rated < id.length && { key: "rated", title: "Values", isText: true, value: (row) => (row < scene.rated ? "Rated" : "Predicted") },
+    scene.categories.length && {
+      key: "category",
+      title: "Category",
+      isText: true,
+      value: (row) => scene.categories[category[row]],
+    },
+    scene.rated < id.length && {
+      key: "rated",
+      title: "Values",
+      isText: true,
+      value: (row) => (row < scene.rated ? "Rated" : "Predicted"),
+    },
     ...numbers.map((column) => ({
       key: column.key,
       title: column.towards ? `${column.title}: ${column.comparison.groups.join(" − ")}` : column.title,
@@ -42,8 +53,11 @@ export function drawTable(state, source, { change, choose, select }) {
   const sign = asked && view.sort.startsWith("-") ? -1 : 1;
   const pages = Math.max(1, Math.ceil(matching.length / PAGE));
   const page = Math.max(1, Math.min(pages, parseInt(view.page) || 1));
-  const rows = sorted(matching, by, sign).slice((page - 1) * PAGE, page * PAGE);
-  const button = (id, onclick, ...content) => element("button", { id, onclick, type: "button", className: "link" }, ...content);
+  const sorting = [matching, state.lit, by.key, sign];
+  if (sorting.some((each, at) => each !== last?.sorting[at])) last = { sorting, rows: sorted(matching, by, sign) };
+  const rows = last.rows.slice((page - 1) * PAGE, page * PAGE);
+  const button = (id, onclick, ...content) =>
+    element("button", { id, onclick, type: "button", className: "link" }, ...content);
 
   function tick(id, ariaLabel, chosen) {
     const ids = chosen.map((row) => scene.images.id[row]);
@@ -61,9 +75,9 @@ export function drawTable(state, source, { change, choose, select }) {
   function entry(row) {
     const [id, name, src] = [scene.images.id[row], scene.images.name[row], source.picture(row)];
     const opener = button(`open-${id}`, () => choose(row), src && element("img", { src, alt: "" }), name);
-    const cells = columns.slice(1).map(({ text, value, isText }) =>
-      element("td", { className: isText ? "text" : "" }, (text ?? value)(row)),
-    );
+    const cells = columns
+      .slice(1)
+      .map(({ text, value, isText }) => element("td", { className: isText ? "text" : "" }, (text ?? value)(row)));
     const first = element("td", {}, tick(`tick-${id}`, `Select ${name}`, [row]));
     const ariaCurrent = row === state.chosen ? "true" : null;
     return element("tr", { ariaCurrent }, first, element("th", { scope: "row" }, opener), ...cells);
@@ -71,7 +85,10 @@ export function drawTable(state, source, { change, choose, select }) {
 
   const turn = (id, text, to) => {
     const exists = to >= 1 && to <= pages;
-    return Object.assign(button(id, () => exists && change({ page: String(to) }), text), { ariaDisabled: !exists });
+    return Object.assign(
+      button(id, () => exists && change({ page: String(to) }), text),
+      { ariaDisabled: !exists },
+    );
   };
   const all = element("td", {}, tick("tick-all", "Select all that pass the filters", matching));
   const head = element("thead", {}, element("tr", {}, all, ...columns.map(heading)));

@@ -2,10 +2,27 @@
 
 export const MOST_IDS = 2000;
 const DEFAULTS = {
-  view: "3d", x: "", y: "", z: "", camera: "", window: "",
-  colour: "", pictures: "medium", words: "both", groups: "",
-  show: "both", category: "", name: "", on: "", min: "", max: "",
-  q: "", image: "", among: "", sort: "", page: "1",
+  view: "3d",
+  x: "",
+  y: "",
+  z: "",
+  camera: "",
+  window: "",
+  colour: "",
+  pictures: "medium",
+  words: "both",
+  groups: "",
+  show: "both",
+  category: "",
+  name: "",
+  on: "",
+  min: "",
+  max: "",
+  q: "",
+  image: "",
+  among: "",
+  sort: "",
+  page: "1",
 };
 // These belong to a search, and pass through the map untouched.
 const OF_SEARCH = ["more", "less", "like", "example", "group", "cosine"];
@@ -32,7 +49,10 @@ export function searchOf(view) {
 
 // Ids travel sorted, as base-36 differences.
 export const packIds = (ids) =>
-  [...ids].sort((a, b) => a - b).map((id, at, all) => (id - (all[at - 1] ?? 0)).toString(36)).join(".");
+  [...ids]
+    .sort((a, b) => a - b)
+    .map((id, at, all) => (id - (all[at - 1] ?? 0)).toString(36))
+    .join(".");
 
 export function unpackIds(text) {
   let id = 0;
