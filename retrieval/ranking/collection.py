@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Bytes, Singles, Vectors
 from .looks import Looks
 
-RIDGE = 0.3  # the penalty, beside the squared length of one image's look, when profiles are read off looks
+RIDGE = 0.5  # the penalty, beside the squared length of one image's look, when profiles are read off looks
 
 
 class Collection:
@@ -21,7 +21,7 @@ class Collection:
         gaps = np.isnan(self.z)
         self.profiles: Singles = np.where(gaps, np.float32(0), self.z) if gaps.any() else self.z
         self.varied = np.fmax.reduce(self.z, initial=-np.inf) > np.fmin.reduce(self.z, initial=np.inf)
-        self._described = ~gaps.all(axis=1)
+        self._described = np.asarray(~gaps.all(axis=1))
 
     def __len__(self) -> int:
         return len(self.z)
