@@ -123,7 +123,9 @@ def test_a_click_opens_the_profile_with_its_region_and_a_neighbour_can_be_chosen
 def test_without_webgl_the_map_is_flat_and_a_lasso_selects_what_it_encloses(page):
     page.add_init_script("""{
         const get = HTMLCanvasElement.prototype.getContext;
-        HTMLCanvasElement.prototype.getContext = function (kind) { return kind === "2d" ? get.call(this, kind) : null; };
+        HTMLCanvasElement.prototype.getContext = function (kind) {
+            return kind === "2d" ? get.call(this, kind) : null;
+        };
     }""")
     page.goto(page.map_url)
     expect(page.get_by_text("no WebGL")).to_be_visible()
@@ -194,7 +196,8 @@ def test_figures_hold_the_pictures_on_their_points_and_say_that_data_is_simulate
             page.get_by_role("button", name=f"Figure as {kind}").click()
         files[kind] = download.value.path()
     saved = patches(Image.open(files["PNG"]).reduce(4), 20, 150)
-    assert len(both := saved.keys() & shown.keys()) >= 4
+    both = saved.keys() & shown.keys()
+    assert len(both) >= 4
     for name in both:
         assert np.add(saved[name], (stage["x"], stage["y"])) == pytest.approx(shown[name], abs=2)
     svg = ElementTree.parse(files["SVG"]).getroot()

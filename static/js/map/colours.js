@@ -1,6 +1,7 @@
 // The page's own colours, and colouring images by a column or by category. All are safe for colour-blind readers.
 
-const OKABE_ITO = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d8cb2a"];
+// Okabe and Ito's, with one of Tol's in place of black.
+const DISTINCT = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d8cb2a", "#882255"];
 const VIRIDIS = ["#482475", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725"];
 const BLUE_ORANGE = ["#0b5fa5", "#6aaed6", "#d9d9d6", "#f5a94e", "#b84e00"];
 const NONE = "#8c9096";
@@ -24,9 +25,9 @@ function shade(stops, share) {
 }
 
 function byCategory({ categories, images }) {
-  const swatches = categories.slice(0, OKABE_ITO.length).map((text, at) => ({ text, colour: OKABE_ITO[at] }));
-  if (images.category.some((at) => !OKABE_ITO[at])) swatches.push({ text: "Other", colour: NONE });
-  return { of: (row) => OKABE_ITO[images.category[row]] ?? NONE, legend: { title: "Category", swatches } };
+  const swatches = categories.slice(0, DISTINCT.length).map((text, at) => ({ text, colour: DISTINCT[at] }));
+  if (images.category.some((at) => !DISTINCT[at])) swatches.push({ text: "Other", colour: NONE });
+  return { of: (row) => DISTINCT[images.category[row]] ?? NONE, legend: { title: "Category", swatches } };
 }
 
 // The ramp spans the middle 98%, so that a few extreme images do not leave the rest all alike.

@@ -81,17 +81,15 @@ function legendOf({ title, ramp, ends, swatches }) {
   ];
 }
 
-export function tally({ scene, view, matching, placed, drawn, isFiltered }) {
+export function tally({ scene, matching, placed, drawn, isFiltered }) {
   const number = (count) => count.toLocaleString("en");
-  const shown = view.view === "table" ? matching : drawn;
+  const shown = drawn ?? matching;
   const total = counted(scene.total, "image");
   return [
     shown.length === scene.total ? `All ${total}` : `${number(shown.length)} of ${total} shown`,
     isFiltered && shown.length < matching.length && `${number(matching.length)} pass the filters`,
-    view.view !== "table" &&
-      placed.length < matching.length &&
-      `${number(matching.length - placed.length)} lack a value on these axes`,
-    view.view !== "table" && drawn.length < placed.length && "zoom or filter for the rest",
+    drawn && placed.length < matching.length && `${number(matching.length - placed.length)} lack a value on these axes`,
+    drawn && drawn.length < placed.length && "zoom or filter for the rest",
   ]
     .filter(Boolean)
     .join(" · ");

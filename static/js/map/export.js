@@ -33,7 +33,10 @@ function caption(state, width, top) {
       add(2 * ramp.length, (middle) => ramp.map((colour, at) => patch(middle - ramp.length + 2 * at + 1, 2.5, colour)));
       words(ends[1]);
     }
-    for (const { text, colour } of swatches) (add(10, (x) => patch(x, 10, colour)), words(text));
+    for (const { text, colour } of swatches) {
+      add(10, (x) => patch(x, 10, colour));
+      words(text);
+    }
     newLine();
   }
   words(scene.study.name, strong);
@@ -44,7 +47,8 @@ function caption(state, width, top) {
       ["Rated", circle],
       ["Predicted", diamond],
     ]) {
-      (add(9, (x) => ({ path: shape([x, y], 4), stroke: theme.ink })), words(text));
+      add(9, (x) => ({ path: shape([x, y], 4), stroke: theme.ink }));
+      words(text);
     }
   }
   if (lit.size) words(view.q ? `Framed: the best matches for “${view.q}”` : "Framed: the best matches");

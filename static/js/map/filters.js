@@ -2,6 +2,8 @@
 
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
+export const FILTERED_BY = ["show", "category", "name", "on", "min", "max"];
+
 // Each gives a test of a row, or nothing if the view does not use it.
 const FILTERS = [
   ({ show }, { scene }) => show !== "both" && ((row) => row < scene.rated === (show === "rated")),

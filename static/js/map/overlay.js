@@ -9,10 +9,12 @@ import { NARROW } from "./figure.js";
 import { adjectives, shortened } from "./labels.js";
 import { circle, diamond, line, paint, rectangle, widthOf } from "./marks.js";
 import { rulers } from "./rulers.js";
+import { RANK_OF_SELECTED } from "./state.js";
 import { Thumbnails } from "./thumbnails.js";
 
 const MOST_TILES = 400;
 const MOST_RINGS = 2000;
+const SHOWN = RANK_OF_SELECTED + 1;
 const FADE_MS = 220;
 const SIZES = { small: 0.7, medium: 1, large: 1.55 };
 // How close tiles may come: one that is already shown, or that matters, keeps its place in a tighter spot.
@@ -34,20 +36,20 @@ export class Overlay {
   // The camera has come to rest, or the state has changed.
   settle(state, lens) {
     if (state.frame !== this.state?.frame) this.#tiles.clear();
-    Object.assign(this, { state, lens, isMoving: false });
+    Object.assign(this, { state, lens, isMoving: false, isStale: false });
     const { drawn, scene, highlight } = state;
     this.#points = drawn.map((row) => this.#boxOf(row)).filter(({ x, y }) => isInside({ x, y }, lens.area));
     this.#steps.clear();
     const { taken } = this.#annotations();
     const isShown = ({ row }) => this.#tiles.get(scene.images.id[row])?.isWanted;
-    const rank = (box) => highlight(box.row)?.rank ?? (isShown(box) ? 1e6 : 2e6);
+    const rank = (box) => highlight(box.row)?.rank ?? (isShown(box) ? SHOWN : SHOWN + 1);
     const candidates = SIZES[state.view.pictures] ? this.#points.filter(({ row }) => this.#hasTile(row)) : [];
     const kept = [];
     for (const [order, box] of candidates.map((each) => [rank(each), each]).sort((a, b) => a[0] - b[0])) {
-      const closeness = this.showsNames ? 1.05 : order < 2e6 ? TIGHT : ROOMY;
+      const closeness = this.showsNames ? 1.05 : order < RANK_OF_SELECTED || isShown(box) ? TIGHT : ROOMY;
       if (kept.length === MOST_TILES) break;
       if (kept.some((other) => overlap(box, other, closeness))) continue;
-      if (!taken.some((other) => overlap(box, other, order < 1e6 ? 0.55 : 0.92))) kept.push(box);
+      if (!taken.some((other) => overlap(box, other, order < RANK_OF_SELECTED ? 0.55 : 0.92))) kept.push(box);
     }
     const stays = new Set(drawn);
     for (const [id, tile] of this.#tiles) {
@@ -61,6 +63,12 @@ export class Overlay {
     const rows = [state.chosen, ...kept.map(({ row }) => row)].filter((row) => row !== undefined);
     this.thumbnails.want(rows.map((row) => [scene.images.id[row], this.source.picture(row)]).filter(([, url]) => url));
     this.paint();
+  }
+
+  // A new state is on its way.
+  expect() {
+    this.isStale = true;
+    this.canvas.removeAttribute("data-settled");
   }
 
   follow(lens) {
@@ -100,7 +108,7 @@ export class Overlay {
     paint(context, this.marks(), state.theme.font);
     if (this.lasso)
       paint(context, [{ path: `${line(...this.lasso)}Z`, stroke: state.theme.accent, width: 2, dash: [5, 4] }]);
-    canvas.toggleAttribute("data-settled", !(isFading || this.isMoving || this.thumbnails.isBusy));
+    canvas.toggleAttribute("data-settled", !(isFading || this.isStale || this.isMoving || this.thumbnails.isBusy));
     if (isFading) this.#soon();
   }
 
@@ -115,9 +123,9 @@ export class Overlay {
     const presence = (row) => (isDimmed(row) ? 0.16 : callout && !highlight(row) ? 0.45 : 1);
     const tiles = [...this.#tiles.values()].filter(({ opacity }) => opacity);
     this.#boxes = tiles
-      .map(({ row, opacity }) => ({ ...this.#boxOf(row), opacity: opacity * presence(row) }))
+      .map(({ row, opacity }) => ({ ...this.#boxOf(row), opacity, presence: presence(row) }))
       .filter(({ near }) => near > 0)
-      .sort((a, b) => presence(a.row) - presence(b.row) || a.near - b.near);
+      .sort((a, b) => a.presence - b.presence || a.near - b.near);
     const pictured = new Set(tiles.map(({ row }) => row));
     const rings = highlighted.slice(0, MOST_RINGS).flatMap((row) => {
       const at = this.lens.project(frame.place(row));
@@ -160,15 +168,16 @@ export class Overlay {
   }
 
   #tile(box) {
-    const { row, x, y, width, height, opacity: alpha } = box;
-    const { scene, colours, highlight, theme, chosen } = this.state;
+    const { row, x, y, width, height, opacity, presence = 1 } = box;
+    const { scene, colours, highlight, isDimmed, theme, chosen } = this.state;
     const picture = this.thumbnails.get(scene.images.id[row]);
     const grown = (by, r) => rectangle({ x, y, width: width + 2 * by, height: height + 2 * by }, r);
     const [tone, colour] = [row === chosen ? "accent" : highlight(row)?.tone, colours.legend && colours.of(row)];
     const border = colour ? 3 : 1;
     const marks = [
       tone && { path: grown(border + 1.5, 4), stroke: theme[tone], width: 2.5 },
-      { path: grown(border, 2), fill: colour ?? (picture ? theme.surface : theme.sunken) },
+      { path: grown(border, 2), fill: picture ? theme.surface : theme.sunken, alpha: isDimmed(row) ? 0 : opacity },
+      colour && { path: grown(1.5, 1), stroke: colour, width: 3 },
       picture ? { picture, x, y, size: width } : { ...this.#name(row), x, y, stroke: theme.sunken, width: 3 },
       picture && !colour && { path: grown(0, 0), stroke: "#80808040" },
       row >= scene.rated && {
@@ -177,7 +186,7 @@ export class Overlay {
         stroke: theme.ink,
       },
     ];
-    return marks.filter(Boolean).map((mark) => ({ ...mark, alpha }));
+    return marks.filter(Boolean).map((mark) => ({ alpha: opacity * presence, ...mark }));
   }
 
   // Everything but the tiles, and the boxes that tiles must keep out of.

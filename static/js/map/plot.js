@@ -96,7 +96,10 @@ export class Plot {
       const { glplot } = element._fullLayout.scene._scene;
       if (this.#hooked !== glplot) {
         const render = glplot.onrender;
-        glplot.onrender = () => (render?.(), this.#follow());
+        glplot.onrender = () => {
+          render?.();
+          this.#follow();
+        };
         glplot.fovy = FIELD_OF_VIEW;
         glplot.camera.translateSpeed = FIELD_OF_VIEW;
         this.#hooked = glplot;

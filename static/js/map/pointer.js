@@ -66,6 +66,7 @@ export function watchPointer(stage, overlay, source, { choose, lassoed }) {
     const [press, { lasso }] = [pressed, overlay];
     [pressed, overlay.lasso] = [];
     if (!press) return;
+    hover(undefined);
     if (lasso) overlay.paint();
     if (event.type === "pointercancel") return;
     if (!press.isDrag) choose(overlay.pick(...press.at, event.pointerType === "touch" ? 18 : 8));
