@@ -1,0 +1,16 @@
+"""How people will disagree: the shares of viewers who choose each emotion, or each grade of a scale."""
+
+from .emotions import best_estimator, emotion_links, shares_question
+from .grades import GradeShares, grade_shares
+from .low_rank import LowRankShares
+from .measures import MEASURES
+
+__all__ = [
+    "MEASURES",
+    "GradeShares",
+    "LowRankShares",
+    "best_estimator",
+    "emotion_links",
+    "grade_shares",
+    "shares_question",
+]
