@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ MOST_THREADS = 16  # each holds an image and its activations in memory
 
 class ImageEncoder:
     def __init__(self) -> None:
-        self._session = _load(weights.location() / "image.onnx")
+        self._session = load(weights.location() / "image.onnx")
 
     def encode(self, files: Sequence[bytes]) -> NDArray[np.float32]:
         """A row for each file, with the columns of `VIEWS`. A file that cannot be decoded gets a row of NaN."""
@@ -55,7 +55,7 @@ class TextEncoder:
         self._tokenizer = tokenizer.compile()
         # The table is four times the size of the rest of the tower, and a text needs only a few of its rows.
         self._table = np.memmap(folder / "tokens.float16", np.float16, "r").reshape(-1, WIDTH)
-        self._session = _load(folder / "text.onnx")
+        self._session = load(folder / "text.onnx")
 
     def token_ids(self, text: str) -> list[int]:
         """The text cut or padded to 64 tokens. The model expects lower case, which its tokenizer leaves to us."""
@@ -71,7 +71,7 @@ class TextEncoder:
         return _unit(self._session.run(None, {"input": tokens[None]})[0])
 
 
-def _session(graph: Path, unsigned: bool) -> "InferenceSession":
+def _session(graph: Path | bytes, unsigned: bool) -> "InferenceSession":
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -80,22 +80,30 @@ def _session(graph: Path, unsigned: bool) -> "InferenceSession":
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _load(graph: Path) -> "InferenceSession":
-    """A session whose integer products are exact on this processor.
+def load(graph: Path, edit: Callable[[Path], bytes] | None = None) -> "InferenceSession":
+    """A session whose integer products are exact on this processor, of the graph or of what `edit` makes of it.
 
     On x86 without VNNI, products with signed weights saturate at 16 bits. Unsigned weights never do, but they halve
     the speed elsewhere. So multiply the largest bytes once, and see.
     """
     probe = _session(graph.with_name("probe.onnx"), unsigned=False)
     (product,) = probe.run(None, {"input": np.ones((1, TOKENS, WIDTH), np.float32)})
-    return _session(graph, unsigned=not np.allclose(product, WIDTH, rtol=0.01))
+    return _session(edit(graph) if edit else graph, unsigned=not np.allclose(product, WIDTH, rtol=0.01))
 
 
 def _patches(file: bytes) -> NDArray[np.float32]:
-    """The image squeezed to a square and cut into patches, each flattened channel by channel, from -1 to 1."""
     with Image.open(io.BytesIO(file)) as image:
-        pixels = np.asarray(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-    across = SIDE // PATCH
+        return flattened(squeezed(image))
+
+
+def squeezed(image: Image.Image) -> Image.Image:
+    """The square that the encoder sees."""
+    return image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+
+
+def flattened(square: Image.Image) -> NDArray[np.float32]:
+    """The square cut into patches, each flattened channel by channel, from -1 to 1."""
+    pixels, across = np.asarray(square), SIDE // PATCH
     patches = pixels.reshape(across, PATCH, across, PATCH, 3).transpose(0, 2, 4, 1, 3).reshape(1, across**2, -1)
     return patches / np.float32(127.5) - 1
 

@@ -12,11 +12,12 @@ A graph takes one image or text at a time, so that a vector never depends on wha
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, load, numpy_helper
 
 Floats = NDArray[np.float32]
 Tensors = Callable[[str], Floats]  # the publisher's tensor of a name
@@ -155,6 +156,21 @@ def image_graph(tensors: Tensors) -> ModelProto:
     normal = tower.node("LayerNormalization", x, *tower.layer("head.layernorm"), epsilon=1e-6)
     hidden = tower.gelu(tower.in_floats(normal, tower.layer("head.mlp.fc1")))
     return tower.model(tower.node("Add", x, tower.in_floats(hidden, tower.layer("head.mlp.fc2"))), means)
+
+
+def pooled_by_region(image_graph: Path, members: NDArray[np.bool_]) -> bytes:
+    """The image graph with a pooled vector for each region, where `members` is regions x patches.
+
+    The head's query is asked once for each region, and is allowed to see only that region's patches.
+    """
+    model = load(image_graph)
+    head = [node for node in model.graph.node if node.op_type == "MultiHeadAttention"][-1]
+    query = next(constant for constant in model.graph.initializer if constant.name == head.input[0])
+    query.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(query).repeat(len(members), axis=1), query.name))
+    bias = np.where(members, 0, -1e4).astype(np.float32)
+    model.graph.initializer.append(numpy_helper.from_array(bias[None, None], "regions"))
+    head.input.extend(["", "", "regions"])  # the operator's sixth input is added to the attention's scores
+    return model.SerializeToString()
 
 
 def text_graph(tensors: Tensors) -> ModelProto:

@@ -1,0 +1,31 @@
+"""A trained attention network at work, from its arrays alone."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emotionspace.stats.arrays import Floats
+from emotionspace.vision.regions import GRID, split
+
+CHUNK = 256  # images whose regions are held at once in single precision
+
+
+def attend(arrays: Mapping[str, np.ndarray], X: NDArray[np.floating]) -> tuple[Floats, Floats]:
+    """The probabilities p, images x emotions, and the attention alpha, images x GRID x GRID. Each sums to one.
+
+    On region vectors f_i: alpha = softmax(w · tanh(W f_i + b)) and p = softmax(U · sum(alpha_i f_i) + c).
+    """
+    W, b, w, U, c = (arrays[name] for name in "WbwUc")
+    probabilities, attention = np.empty((len(X), len(c))), np.empty((len(X), GRID * GRID))
+    for start in range(0, len(X), CHUNK):
+        rows = slice(start, start + CHUNK)
+        vectors, _ = split(X[rows])
+        attention[rows] = alpha = softmax(np.tanh(vectors @ W + b) @ w)
+        probabilities[rows] = softmax((alpha[:, None] @ vectors)[:, 0] @ U + c)
+    return probabilities, attention.reshape(-1, GRID, GRID)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
