@@ -33,6 +33,7 @@ def build(folder: Path, images: int) -> tuple[int, str]:
 
     from affectmap.accounts.services import site_owner
     from emotionspace.models import Annotation
+    from emotionspace.selectors.annotations import last_annotated
     from retrieval.ranking import quantise
     from retrieval.selectors.looks import Looks
     from surveys.models import Stimulus
@@ -58,8 +59,8 @@ def build(folder: Path, images: int) -> tuple[int, str]:
     predicted = values[RATED:]
     result = {"estimate": predicted, "low": predicted - 1, "high": predicted + 1, "unrated": ids[RATED:]}
     result |= {"unlike": np.zeros(len(predicted), bool), "predictable": np.ones(len(scales), bool)}
-    (annotation := Annotation.holding(result, study=study, options={"features": "encoder"}, input_hash="")).save()
-    path, spread = Looks(study, annotation.pk, "encoder").path, rng.standard_normal((TRAITS, WIDTH), np.float32)
+    Annotation.holding(result, study=study, options={"features": "encoder"}, input_hash="").save()
+    path, spread = Looks(study, *last_annotated(study)).path, rng.standard_normal((TRAITS, WIDTH), np.float32)
     settings.CACHE.mkdir()
     np.savez(path, ids=ids)
     looks = np.lib.format.open_memmap(path.with_suffix(".npy"), "w+", np.int8, (images, WIDTH))

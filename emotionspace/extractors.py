@@ -1,4 +1,4 @@
-"""The two ways of turning an image into a vector, behind one interface. Each is imported only when it is used."""
+"""The ways of turning an image into a vector, behind one interface. Each is imported only when it is used."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -29,17 +29,23 @@ class Extractor:
 def classic() -> Extractor:
     from .vision import classic
 
-    def describe(file: bytes) -> NDArray[np.float32]:
-        with suppress(OSError):
-            return classic.describe(file)
-        return np.full(extractor.width, np.nan, np.float32)
+    return _one_by_one(f"classic {classic.VERSION}", "Measuring images", classic.VIEWS, "<f4", classic.describe)
 
-    def extract(files: Sequence[bytes]) -> NDArray[np.float32]:
-        with ThreadPoolExecutor(2) as pool:
-            return np.array(list(pool.map(describe, files)))
 
-    extractor = Extractor(f"classic {classic.VERSION}", "Measuring images", classic.VIEWS, "<f4", lambda: extract)
-    return extractor
+def patches() -> Extractor:
+    from .vision import patches
+
+    views = {"patches": slice(0, patches.WIDTH)}
+    return _one_by_one(f"patches {patches.VERSION}", "Describing patches", views, "<f2", patches.describe)
+
+
+def regions() -> Extractor:
+    from .vision import regions
+
+    views = {"regions": slice(0, regions.WIDTH)}
+    return Extractor(
+        f"regions {regions.VERSION}", "Encoding regions", views, "<f2", lambda: regions.RegionEncoder().encode
+    )
 
 
 def encoder() -> Extractor:
@@ -62,3 +68,19 @@ def joined_views(extractors: Sequence[Extractor]) -> dict[str, slice]:
         views |= {name: slice(start + view.start, start + view.stop) for name, view in extractor.views.items()}
         start += extractor.width
     return views
+
+
+def _one_by_one(
+    name: str, stage: str, views: dict[str, slice], stored_as: str, describe: Callable[[bytes], NDArray[np.float32]]
+) -> Extractor:
+    def row(file: bytes) -> NDArray[np.float32]:
+        with suppress(OSError):
+            return describe(file)
+        return np.full(extractor.width, np.nan, np.float32)
+
+    def extract(files: Sequence[bytes]) -> NDArray[np.float32]:
+        with ThreadPoolExecutor(2) as pool:
+            return np.array(list(pool.map(row, files)))
+
+    extractor = Extractor(name, stage, views, stored_as, lambda: extract)
+    return extractor

@@ -140,6 +140,29 @@ class Annotation(Computed):
         return f"Annotation of {self.study}"
 
 
+class Recognition(Computed):
+    """The answer to one question about a study's images, with the methods that competed to give it.
+
+    `predicted` has a row for each of `stimuli` and a column for each of `labels`; see services.recognitions.
+    """
+
+    class Question(models.TextChoices):
+        SHARES = "shares", "How will people disagree?"
+        GRADES = "grades", "Which grades will people give?"
+        EMOTION = "emotion", "Where does the feeling come from?"
+        TAGS = "tags", "Which emotions apply?"
+        CATEGORY = "category", "What scene is it?"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="recognitions")
+    question = models.CharField(max_length=10, choices=Question)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "question"], name="one_answer_per_question")]
+
+    def __str__(self) -> str:
+        return f"{self.question} of {self.study}"
+
+
 class Features(models.Model):
     """One image's vector. It goes by the image's hash, so no study ever computes it a second time."""
 

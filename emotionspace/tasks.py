@@ -26,8 +26,8 @@ def analyse(progress: Progress, study_id: int, options: dict[str, Any], then: st
 
 
 def annotate(progress: Progress, study_id: int, features: str) -> Outcome:
-    _, problems = annotations.annotate(_study(study_id), features, progress=progress)
-    return Outcome(reverse("predictions", args=[study_id]), problems)
+    problems = annotations.annotate(_study(study_id), features, progress=progress)
+    return Outcome(notes=problems)
 
 
 def measure(progress: Progress, study_id: int) -> Outcome:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from .views import downloads, groups, maps, pixels, precision, profiles, spaces
+from .views import downloads, groups, maps, pixels, precision, profiles, recognitions, spaces
 
 study = [
     path("analyse/", spaces.analyse, name="analyse"),
@@ -14,6 +14,8 @@ study = [
     path("analyse/groups/<int:comparison_id>/", groups.comparison, name="comparison"),
     path("analyse/predictions/", pixels.predictions, name="predictions"),
     path("analyse/predictions/follow-up/", pixels.follow_up, name="follow-up"),
+    path("analyse/emotions/", recognitions.report, name="emotions"),
+    path("images/<int:stimulus_id>/attention", recognitions.attention, name="attention"),
     path("analyse/properties/", pixels.properties, name="properties"),
     path("map/", maps.emotion_map, name="map"),
     path("map/data.json", maps.map_data, name="map-data"),

@@ -31,9 +31,9 @@ class SavedSearch(Personal):
 class Sense(Personal):
     """What else a user means by a word, as learned from their feedback."""
 
-    term = models.TextField()  # a Term's key
+    term = models.TextField()  # see Vocabulary.key
     word = models.TextField()
-    weights = models.JSONField()  # by scale position, to be added to the word's own
+    weights = models.JSONField()  # by the name of a scale or an emotion, to be added to the word's own
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "user", "term"], name="one_sense_per_term")]

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jobs.errors import Refusal, listing
@@ -21,11 +21,6 @@ Meaning = tuple[int, float]  # a scale's position, and +1 for its high end or -1
 class Term(NamedTuple):
     meaning: int | str  # a scale's position, or a phrase
     weight: float  # negative for a scale's low end, or for "not" a phrase
-
-    @property
-    def key(self) -> str:
-        """The same however the term was spelled, and however strongly it was meant."""
-        return f"{'+' if self.weight > 0 else '-'}{self.meaning!r}"
 
 
 class Misspelt(Refusal):
@@ -78,6 +73,18 @@ class Vocabulary:
         if isinstance(term.meaning, int):
             return self.term_for(term.meaning, term.weight > 0)
         return f"{'not ' * (term.weight < 0)}“{term.meaning}”"
+
+    def key(self, term: Term) -> str:
+        """The same however the term was spelled, and however strongly it was meant."""
+        name = self._scales[term.meaning].name if isinstance(term.meaning, int) else f'"{term.meaning}"'
+        return f"{'+' if term.weight > 0 else '-'}{name}"
+
+    def named(self, weights: Mapping[int, float]) -> dict[str, float]:
+        """For keeping, since positions change when a scale is added."""
+        return {self._scales[position].name: weight for position, weight in weights.items()}
+
+    def positions(self, weights: Mapping[str, float]) -> dict[int, float]:
+        return {at: weights[poles.name] for at, poles in enumerate(self._scales) if poles.name in weights}
 
     def close_to(self, word: str, likeness: float = HINT) -> str:
         """The study's word that is most like this one, or nothing."""

@@ -38,10 +38,10 @@ def keep_sense(study: Study, user: User, wish: Wish) -> None:
     if len(results.terms) != 1 or wish.like or wish.example or not results.moved:
         raise Refusal("A sense is learned from feedback on a search for one word.")
     (term,) = results.terms
-    weights = Counter(senses.get(term.key, {}))
-    weights.update({str(scale): weight for scale, weight in results.moved.items()})
+    weights = Counter(senses.get(key := catalogue.vocabulary.key(term), {}))
+    weights.update(catalogue.vocabulary.named(results.moved))
     fields = {"word": catalogue.vocabulary.label(term), "weights": dict(weights)}
-    Sense.objects.update_or_create(study=study, user=user, term=term.key, defaults=fields)
+    Sense.objects.update_or_create(study=study, user=user, term=key, defaults=fields)
 
 
 def read_example(study: Study, name: str, file: IO[bytes]) -> Example:

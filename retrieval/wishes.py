@@ -26,6 +26,7 @@ class Wish:
     unrated: bool = False
     category: str = ""
     among: tuple[int, ...] = ()
+    tag: str = ""  # an emotion that must apply
 
     def __post_init__(self) -> None:
         if len(self.marks) + len(self.like) > MOST_MARKS:
@@ -34,7 +35,7 @@ class Wish:
             raise Refusal(f"A selection can have at most {MOST_AMONG:,} images.")
 
     def __bool__(self) -> bool:
-        return bool(self.query or self.like or self.example or self.among)
+        return bool(self.query or self.like or self.example or self.among or self.category or self.tag)
 
     def marked(self, mark: str) -> list[int]:
         return [pk for pk, each in self.marks.items() if each == mark]
@@ -61,6 +62,7 @@ class Wish:
             example=given.get("example", ""),
             group=given.get("group", ""),
             category=given.get("category", ""),
+            tag=given.get("tag", ""),
             cosine="cosine" in given,
             unrated="unrated" in given,
         )
@@ -68,7 +70,12 @@ class Wish:
     def parameters(self) -> list[tuple[str, str]]:
         """All but the marks."""
         texts = {"q": self.query, "example": self.example, "group": self.group, "category": self.category}
-        texts |= {"among": _pack(self.among), "cosine": "on" * self.cosine, "unrated": "on" * self.unrated}
+        texts |= {
+            "tag": self.tag,
+            "among": _pack(self.among),
+            "cosine": "on" * self.cosine,
+            "unrated": "on" * self.unrated,
+        }
         return [*((name, text) for name, text in texts.items() if text), *(("like", str(pk)) for pk in self.like)]
 
     def address(self) -> str:

@@ -9,7 +9,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import register_converter
 
@@ -45,6 +45,14 @@ class StudyReference:
 register_converter(StudyReference, "study")
 
 
+def go_back(request: HttpRequest, study: Study) -> HttpResponse:
+    """To the page that the user came from, if that is one of ours and another than this."""
+    came_from = request.headers.get("Referer", "")
+    is_ours = came_from.startswith(request.build_absolute_uri("/"))
+    loops = request.method == "GET" and came_from == request.build_absolute_uri()
+    return redirect(came_from if is_ours and not loops else study)
+
+
 def member(read: int = VIEW, write: int = EDIT, public: bool = False) -> Callable[[View], View]:
     """Give the view its study, if the user's role suffices. To an outsider, the study does not exist.
 
@@ -74,10 +82,7 @@ def member(read: int = VIEW, write: int = EDIT, public: bool = False) -> Callabl
                 return view(request, study, **arguments)
             except Refusal as refusal:
                 messages.error(request, str(refusal))
-                came_from = request.headers.get("Referer", "")
-                is_ours = came_from.startswith(request.build_absolute_uri("/"))
-                loops = request.method == "GET" and came_from == request.build_absolute_uri()
-                return redirect(came_from if is_ours and not loops else study)
+                return go_back(request, study)
 
         return login_not_required(guarded) if public else guarded
 

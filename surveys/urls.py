@@ -6,6 +6,7 @@ study = [
     path("", studies.study, name="study"),
     path("design/images/", images.images, name="images"),
     path("design/categories/", images.categories, name="categories"),
+    path("design/label/", images.label, name="label"),
     path("design/scales/", design.scales, name="scales"),
     path("design/task/", design.task, name="task"),
     path("design/questions/", design.questions, name="questions"),

@@ -46,18 +46,22 @@ def analyse(study: str, factors: int | None, method: str, rotation: str) -> None
 )
 @with_django
 def annotate(study: str, features: str, model: Path | None) -> None:
-    """Learn from the rated images of STUDY, predict the unrated ones, and pool the ratings with the pixels."""
-    from emotionspace.reports import predictions as report
+    """Learn from the ratings, votes and categories of STUDY, and predict its other images."""
+    from emotionspace.reports import predictions, recognitions
     from emotionspace.reports.precision import saving
+    from emotionspace.selectors.annotations import annotation_of
+    from emotionspace.selectors.readings import readings_of
     from emotionspace.services import annotations
     from surveys.selectors.studies import get_study, poles_of
 
-    found = get_study(study)
+    found, findings = get_study(study), []
     with progress_bar() as progress:
-        annotation, problems = annotations.annotate(found, features, model, progress)
-    _show_findings(found, report.headline(annotation), *report.details(annotation, poles_of(found)))
-    if measured := getattr(annotation.content, "savings", None):
-        show(saving(measured))
+        problems = annotations.annotate(found, features, model, progress)
+    if annotation := annotation_of(found):
+        findings += [predictions.headline(annotation), *predictions.details(annotation, poles_of(found))]
+        findings += [saving(savings)] if (savings := getattr(annotation.content, "savings", None)) else []
+    readings = readings_of(found)
+    _show_findings(found, *findings, *(recognitions.finding(readings, question) for question in readings.answers))
     say(*problems)
 
 

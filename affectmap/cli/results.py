@@ -1,5 +1,6 @@
 """Commands that print tables."""
 
+from pathlib import Path
 from typing import IO, Any
 
 import click
@@ -7,6 +8,7 @@ import click
 from jobs.errors import Refusal, counted, listing
 
 from .console import progress_bar, say, show_table, with_django
+from .data import new_file
 
 
 @click.command()
@@ -31,6 +33,7 @@ def studies() -> None:
 @click.option("--top", type=click.IntRange(1), default=20, show_default=True, metavar="N")
 @click.option("--unrated", is_flag=True, help="Only unrated images, by their predictions.")
 @click.option("--category", default="", metavar="NAME", help="Only images of this category.")
+@click.option("--tag", default="", metavar="EMOTION", help="Only images that this emotion applies to.")
 @click.option("--more-like", multiple=True, metavar="IMAGE", help="An image that fits what you want.")
 @click.option("--less-like", multiple=True, metavar="IMAGE", help="An image that does not.")
 @click.option("--like", multiple=True, metavar="IMAGE", help="Search by one of the study's images.")
@@ -46,16 +49,16 @@ def search(study: str, top: int, example: IO[bytes] | None, **given: Any) -> Non
     from retrieval.wishes import Wish
     from surveys.selectors.studies import get_study
 
-    found = get_study(study)
+    catalogue = catalogue_of(found := get_study(study))
     liked, disliked, like = (
-        selectors.stimulus_ids(found, given.pop(name)) for name in ("more_like", "less_like", "like")
+        selectors.stimulus_ids(catalogue, given.pop(name)) for name in ("more_like", "less_like", "like")
     )
     if set(liked) & set(disliked):
         raise Refusal("An image cannot be marked as both more and less like what you want.")
     marks = dict.fromkeys(liked, "more") | dict.fromkeys(disliked, "less")
     image = read_example(found, example.name, example) if example else None
     wish = Wish(like=tuple(like), marks=marks, example=str(image.pk) if image else "", **given)
-    results = selectors.search(found, catalogue_of(found), wish, top, example=image)
+    results = selectors.search(found, catalogue, wish, top, example=image)
     show_table(results.table(), found)
     if results.unranked:
         say(f"Left out {counted(results.unranked, 'image')} with no rating or prediction on those scales.")
@@ -76,12 +79,14 @@ def table(study: str, name: str) -> None:
     from emotionspace.selectors.placed import placed_stimuli
     from emotionspace.services.features import describe_images
     from emotionspace.services.results import Results
-    from emotionspace.tables import OF_IMAGES, TABLES
+    from emotionspace.tables import OF_IMAGES, QUESTIONS, TABLES
     from surveys.selectors.studies import get_study
 
     found, name = get_study(study), name.lower()
     if name not in TABLES:
         raise Refusal(f"There is no table “{name}”; there are {listing(TABLES, 100)}.")
+    if name == "accuracy" and not (known := Results(found)).has("annotation") and known.readings.answers:
+        name = "methods"  # a study of votes or categories has no scales to report on
     with progress_bar() as progress:
         if name in OF_IMAGES:
             say(*describe_images(found, [classic()], progress))
@@ -92,10 +97,36 @@ def table(study: str, name: str) -> None:
         say("The ratings have changed since this analysis; run `affectmap analyse` to bring it up to date.")
     if source == "annotation" and is_out_of_date(results.annotation):
         say("The ratings have changed since these predictions; run `affectmap annotate` to bring them up to date.")
+    if source == "readings" and any(
+        map(results.readings.is_out_of_date, QUESTIONS[name] & results.readings.answers.keys())
+    ):
+        say("The answers have changed since these predictions; run `affectmap annotate` to bring them up to date.")
     if source == "comparisons" and any(map(is_out_of_date, results.comparisons)):
         say("The ratings have changed since a comparison; run `affectmap compare` to bring it up to date.")
     if name in {"predictions", "coordinates"} and (unplaced := placed_stimuli(found).unplaced):
         say(f"Left out {counted(unplaced, 'unrated image')} with no prediction; `affectmap annotate` makes them.")
 
 
-COMMANDS = [studies, search, table]
+@click.command()
+@click.argument("study")
+@click.argument("image")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+@with_django
+def attention(study: str, image: str, file: Path, overwrite: bool) -> None:
+    """Write IMAGE of STUDY to FILE, a JPEG, lit where its feeling seems to come from."""
+    from emotionspace.selectors.attention import attention_picture
+    from emotionspace.selectors.readings import readings_of
+    from retrieval.selectors.catalogue import catalogue_of
+    from retrieval.selectors.search import stimulus_ids
+    from surveys.selectors.studies import get_study
+
+    found = get_study(study)
+    if file.suffix.lower() not in {".jpg", ".jpeg"}:
+        raise Refusal(f"“{file.name}” must end in .jpg.")
+    stimulus = found.stimuli.get(pk=stimulus_ids(catalogue_of(found), [image])[0])
+    with new_file(file, overwrite) as output:
+        output.write(attention_picture(readings_of(found), stimulus))
+
+
+COMMANDS = [studies, search, table, attention]

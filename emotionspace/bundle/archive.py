@@ -53,6 +53,9 @@ def _notes(results: Results) -> list[str]:
         notes.append("There is no factor analysis in the download, because the study has none that fits its ratings.")
     elif not results.space.pk:
         notes.append("The ratings had changed since the last analysis, so it was run again for this download.")
-    if results.has("annotation") and is_out_of_date(results.annotation):
+    readings = results.readings
+    if (results.has("annotation") and is_out_of_date(results.annotation)) or any(
+        map(readings.is_out_of_date, readings.answers)
+    ):
         notes.append("The ratings have changed since the predictions were made; annotating again would update them.")
     return notes

@@ -5,11 +5,12 @@ from importlib.metadata import version
 
 import numpy as np
 
-from emotionspace.reports import factors, groups, predictions
+from emotionspace.reports import factors, groups, predictions, recognitions
 from emotionspace.reports import precision as reliability
 from emotionspace.selectors.groups import backgrounds, common_answers
 from emotionspace.selectors.norms import study_answers, study_norms
 from emotionspace.selectors.precision import stopping_rule
+from emotionspace.selectors.readings import Readings
 from emotionspace.services.results import Results
 from emotionspace.stats.solution import METHODS, SCALES_AS_AXES
 from jobs.errors import counted, listing
@@ -29,6 +30,7 @@ def paragraphs(results: Results) -> list[str]:
         "Factor analysis": _factors(results) if results.has("space") else [],
         "Groups": _groups(results) if results.has("comparisons") else [],
         "Predictions": _predictions(results) if results.has("annotation") else [],
+        "Emotions, grades and categories": _recognitions(results.readings),
         "Software": [f"The analyses were run in AffectMap {version('affectmap')}."],
     }
     return [f"{title}. {' '.join(sentences)}" for title, sentences in sections.items() if sentences]
@@ -194,6 +196,11 @@ def _predictions(results: Results) -> list[str]:
         predictions.headline(annotation),
         *predictions.details(annotation, study_norms(results.study).scales),
     ]
+
+
+def _recognitions(readings: Readings) -> list[str]:
+    method = "Each method was chosen by five-fold cross-validation, and its accuracy comes from nested folds."
+    return [method] * bool(readings.answers) + [recognitions.finding(readings, each) for each in readings.answers]
 
 
 def _has(study: Study, origin: str) -> bool:

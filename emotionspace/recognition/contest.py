@@ -42,6 +42,7 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class Contest:
+    question: Question
     winner: Candidate  # fitted to every image
     scores: Floats  # candidates x measures, cross-validated; the winner's is the best of several, and so too good
     nested: Floats  # by measure: of choosing a winner inside each training fold, which is what to expect
@@ -75,7 +76,7 @@ def hold_contest(
     progress("Fitting the best method", 0, 0)
     winner = fitted(question.candidates[_best(question, Y[used], outer[:, used])], inputs, Y)
     scores = np.array([score(question, Y[used], each[used]) for each in outer])
-    return Contest(winner, scores, score(question, Y[used], held_out[used]), held_out)
+    return Contest(question, winner, scores, score(question, Y[used], held_out[used]), held_out)
 
 
 def choose(question: Question, inputs: Inputs, Y: Floats, groups: Integers, seed: int = 0) -> Candidate:

@@ -1,12 +1,14 @@
 """Each image's semantic differential profile, with the grades behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from emotionspace.selectors.placed import Placed
+from emotionspace.selectors.readings import readings_of
+from jobs.errors import counted
 from surveys.models import Study
 from surveys.selectors import responses
 
@@ -18,8 +20,8 @@ def profiles(study: Study, placed: Placed, rows: Sequence[int]) -> list[dict[Any
     if not rows:
         return []
     stimuli = placed.stimuli.iloc[list(rows)].to_dict("records")
-    counted = responses.counted_responses(study).filter(stimulus__in=[each["id"] for each in stimuli])
-    loaded = responses.load(counted, len(placed.norms.scales), "stimulus")
+    given = responses.counted_responses(study).filter(stimulus__in=[each["id"] for each in stimuli])
+    loaded = responses.load(given, len(placed.norms.scales), "stimulus")
     return [
         {
             **stimulus,
@@ -44,6 +46,9 @@ def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[d
         return None if np.isnan(value) else round(min(100, max(0, 100 * float(value - start) / (end - start or 1))), 2)
 
     (low,), (high,) = placed.ends([row])
+    predicted, readings = None, readings_of(study)
+    if row >= placed.rated and readings.beats_chance("grades"):
+        (predicted,) = np.nan_to_num(readings.stored("grades", "predicted", [placed.stimuli.id[row]]))
     lines: list[dict[str, Any]] = []
     for at in np.flatnonzero(~np.isnan(placed.values[row])):
         n, mean = (placed.norms.n[row, at], placed.norms.mean[row, at]) if row < placed.rated else (0, np.nan)
@@ -55,6 +60,9 @@ def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[d
             "high": high[at],
         }
         counts = np.histogram(grades[:, at][~np.isnan(grades[:, at])], bins, (start, end))[0]
+        bars = [] if study.published_means or study.is_public_view else _bars(counts, lambda n: counted(n, "rating"))
+        if predicted is not None and predicted.shape[1] == bins and at < len(predicted):
+            bars = _bars(predicted[at], lambda share: f"{share:.0%}")
         lines += [
             values
             | {"at": {name: along(value) for name, value in values.items()}}
@@ -65,7 +73,7 @@ def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[d
             }
             | {
                 "x": along(values["estimate"] if np.isnan(mean) else mean),
-                "bars": [] if study.published_means or study.is_public_view else _bars(counts),
+                "bars": bars,
             }
         ]
     # The line that joins the scales is drawn in halves, each within its own row.
@@ -74,11 +82,11 @@ def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[d
     return lines
 
 
-def _bars(counts: np.ndarray) -> list[dict[str, float]]:
+def _bars(counts: np.ndarray, describe: Callable[[Any], str]) -> list[dict[str, Any]]:
     width, tallest = 100 / len(counts), counts.max()
     return [
         {
-            "n": n,
+            "title": describe(n),
             "x": round((at + 0.06) * width, 2),
             "width": round(0.88 * width, 2),
             "y": round(90 - 80 * n / tallest),

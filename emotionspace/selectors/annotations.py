@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from emotionspace.models import Annotation
+from emotionspace.models import Annotation, Recognition
 from jobs.errors import Refusal
 from surveys.models import Study
 from surveys.selectors.studies import data_version
@@ -22,8 +22,15 @@ def required_annotation(study: Study) -> Annotation:
 
 def results_version(study: Study) -> str:
     """A value that changes whenever any estimate does."""
-    annotation = Annotation.objects.filter(study=study).values_list("pk", flat=True).first()
-    return " ".join(map(str, [*data_version(study), annotation]))
+    return " ".join(map(str, [*data_version(study), last_annotated(study)[0]]))
+
+
+def last_annotated(study: Study) -> tuple[str, str]:
+    """A name for the last time that the study was annotated, and the features used; both blank if it never was."""
+    for model in (Annotation, Recognition):
+        if found := model.objects.filter(study=study).order_by("pk").values_list("pk", "options").first():
+            return f"{model.__name__}{found[0]}", found[1]["features"]
+    return "", ""
 
 
 def suggested_stimuli(annotation: Annotation) -> pd.DataFrame:

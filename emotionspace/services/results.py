@@ -5,6 +5,7 @@ from functools import cached_property
 from emotionspace.models import Annotation, Bootstrap, Comparison, Precision, Space
 from emotionspace.selectors.annotations import required_annotation
 from emotionspace.selectors.norms import is_out_of_date
+from emotionspace.selectors.readings import Readings, readings_of
 from emotionspace.selectors.spaces import required_space
 from jobs.errors import Refusal
 from jobs.progress import Progress, silent
@@ -42,6 +43,10 @@ class Results:
         if stored := list(Comparison.objects.filter(study=self.study).order_by("pk")):
             return stored
         raise Refusal(f"No groups of “{self.study.name}” have been compared yet; compare two first.")
+
+    @cached_property
+    def readings(self) -> Readings:
+        return readings_of(self.study)
 
     def has(self, name: str) -> bool:
         try:

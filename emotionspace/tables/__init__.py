@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from emotionspace.models import Recognition
 from emotionspace.selectors.correlates import correlates
 from emotionspace.selectors.features import visual_properties
 from emotionspace.services.results import Results
 from surveys import tables as raw
 
-from . import annotations, groups, norms, precision, spaces
+from . import annotations, groups, norms, precision, recognitions, spaces
 
 
 class Table(NamedTuple):
@@ -46,6 +47,12 @@ TABLES = {
     "learning_curve": Table("annotation", annotations.learning_curve, "accuracy by the number of rated images"),
     "candidates": Table("annotation", annotations.candidates, "the predictors compared"),
     "suggestions": Table("annotation", annotations.suggestions, "what to rate next"),
+    "shares": Table("readings", recognitions.shares, "of viewers by emotion, for images without votes"),
+    "grade_shares": Table("readings", recognitions.grade_shares, "of viewers by grade, for unrated images"),
+    "links": Table("readings", recognitions.links, "between emotions"),
+    "emotions": Table("readings", recognitions.emotions, "each image's predicted top emotion and polarity"),
+    "tags": Table("readings", recognitions.tags, "each image's category and emotions"),
+    "methods": Table("readings", recognitions.methods, "compared for emotions, grades and categories"),
     "properties": Table("study", visual_properties, "luminance, contrast and more"),
     "correlates": Table("study", correlates, "the properties that go with each scale"),
     "ratings": Table("study", raw.long, "every grade"),
@@ -53,5 +60,14 @@ TABLES = {
     "exclusions": Table("study", raw.exclusions, "who does not count, and why"),
     "votes": Table("study", raw.votes, "emotions chosen for each image"),
     "coverage": Table("study", raw.coverage, "responses for each image"),
+}
+# The questions that answer each table of the readings, of which it needs any.
+QUESTIONS = {
+    "shares": {"shares"},
+    "grade_shares": {"grades"},
+    "links": {"shares"},
+    "emotions": {"emotion"},
+    "tags": {"tags", "category"},
+    "methods": set(Recognition.Question.values),
 }
 OF_IMAGES = {"properties", "correlates"}  # they need the images measured

@@ -13,7 +13,7 @@ from emotionspace.forms import AnnotationForm
 from emotionspace.recognition.ratings import FEWEST
 from emotionspace.reports import predictions as report
 from emotionspace.reports.factors import shade
-from emotionspace.selectors.annotations import annotation_of, required_annotation, suggested_stimuli
+from emotionspace.selectors.annotations import annotation_of, last_annotated, required_annotation, suggested_stimuli
 from emotionspace.selectors.correlates import correlates
 from emotionspace.selectors.features import undescribed
 from emotionspace.selectors.norms import is_out_of_date
@@ -22,6 +22,7 @@ from emotionspace.selectors.spaces import latest_space
 from emotionspace.tables import annotations as tables
 from emotionspace.vision import weights
 from jobs.errors import Refusal
+from jobs.models import Job
 from jobs.tasks import start
 from surveys.access import Request, member
 from surveys.models import Study
@@ -31,13 +32,22 @@ from surveys.services.studies import copy_study
 SHOWN = 12
 
 
+def start_annotating(request: Request, study: Study) -> Job | None:
+    if not (form := AnnotationForm(request.POST or None)).is_valid():
+        return None
+    arguments = {"study_id": study.pk, "features": form.cleaned_data["features"]}
+    return start(tasks.annotate, title=f"Annotating “{study.name}”", owner=request.user, back=request.path, **arguments)
+
+
+def annotation_choices(study: Study) -> dict[str, Any]:
+    download = None if weights.is_ready() else weights.DOWNLOAD_BYTES / 1e9
+    return {"features": last_annotated(study)[1], "download_gb": download}
+
+
 @member()
 def predictions(request: Request, study: Study) -> HttpResponse:
-    form = AnnotationForm(request.POST or None)
-    if form.is_valid():
-        arguments = {"study_id": study.pk, "features": form.cleaned_data["features"]}
-        title = f"Annotating “{study.name}”"
-        return redirect(start(tasks.annotate, title=title, owner=request.user, back=request.path, **arguments))
+    if job := start_annotating(request, study):
+        return redirect(job)
     annotation, placed = annotation_of(study), placed_stimuli(study)
     context: dict[str, Any] = {
         "study": study,
@@ -45,8 +55,7 @@ def predictions(request: Request, study: Study) -> HttpResponse:
         "rated": int((placed.norms.stimuli.colour != "").sum()),
         "fewest": FEWEST,
         "waiting": int((placed.norms.unrated.colour != "").sum()) - placed.predicted,
-        "download_gb": None if weights.is_ready() else weights.DOWNLOAD_BYTES / 1e9,
-    }
+    } | annotation_choices(study)
     if annotation:
         scales, suggested = tables.accuracy(annotation).to_dict("records"), suggested_stimuli(annotation)
         context |= {

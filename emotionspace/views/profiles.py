@@ -1,15 +1,19 @@
 """One image's profile, and every image's a page at a time."""
 
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from emotionspace.reports.profiles import profiles
+from emotionspace.reports.recognitions import about_image
+from emotionspace.selectors.attention import has_attention
 from emotionspace.selectors.placed import placed_stimuli
+from emotionspace.selectors.readings import readings_of
 from surveys.access import Request, member
 from surveys.models import Study
 from surveys.reading.text import fold
-from surveys.selectors.responses import vote_counts
 
 PAGE = 6
 NEIGHBOURS = 6
@@ -19,11 +23,12 @@ NEIGHBOURS = 6
 def profile(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
     stimulus, placed = get_object_or_404(study.stimuli, pk=stimulus_id), placed_stimuli(study)
     rows = placed.rows([stimulus.pk])
-    if study.is_public_view and not len(rows):
+    if study.is_public_view and stimulus.practice:
         raise Http404
-    votes = vote_counts(study).filter(stimulus=stimulus).order_by("-votes").values_list("emotion", "votes")
-    emotions = [] if study.is_public_view else [(study.emotions[at], n) for at, n in votes]
-    context = {"study": study, "stimulus": stimulus, "emotions": emotions}
+    readings = readings_of(study)
+    context: dict[str, Any] = {"study": study, "stimulus": stimulus}
+    context["about"] = about_image(readings, {"id": stimulus.pk, "category": stimulus.category}, study.is_public_view)
+    context["has_attention"] = bool(stimulus.digest) and not study.is_public_view and has_attention(readings)
     for image in profiles(study, placed, rows.tolist()):
         neighbours = placed.stimuli.iloc[placed.nearest(rows[0], NEIGHBOURS)]
         context |= {"image": image, "neighbours": neighbours.to_dict("records")}

@@ -12,23 +12,26 @@ from emotionspace.selectors.annotations import results_version
 from emotionspace.selectors.group_values import FEWEST_MEMBERS, GroupValues, group_values
 from emotionspace.selectors.groups import backgrounds, common_answers, natural_split
 from emotionspace.selectors.norms import study_answers
-from emotionspace.selectors.placed import Placed, placed_stimuli
-from emotionspace.stats.arrays import Integers
+from emotionspace.selectors.placed import placed_stimuli
+from emotionspace.selectors.readings import readings_of
+from emotionspace.stats.arrays import Integers, Mask
 from jobs.errors import Refusal
 from retrieval.query import Vocabulary
 from retrieval.ranking import Collection
 from surveys.models import Study
 from surveys.selectors.cache import Latest
 
+from .holdings import Feature, Holdings
 from .looks import Looks
 
 MOST_CHOICES = 200
 
 
 class Catalogue:
-    def __init__(self, study: Study, placed: Placed) -> None:
-        self._study, self.placed, self.looks = study, placed, Looks.of(study)
-        self.vocabulary = Vocabulary(placed.norms.scales, has_phrases=bool(self.looks and self.looks.has_words))
+    def __init__(self, study: Study) -> None:
+        self._study, self.looks = study, Looks.of(study)
+        self.holdings = Holdings(study, placed_stimuli(study), readings_of(study))
+        self.vocabulary = Vocabulary(self.holdings.words, has_phrases=bool(self.looks and self.looks.has_words))
         self.judged_by = lru_cache(2)(self._judged_by)
         self.collection = lru_cache(3)(self._collection)
         self.directions = lru_cache(1)(self._directions)
@@ -37,13 +40,28 @@ class Catalogue:
         """These stimuli, by column."""
         return {name: column[rows] for name, column in self._columns.items()}
 
+    def feature(self, word: int, group: str) -> Feature:
+        feature = self.holdings.feature(word)
+        if not group or word >= self.holdings.scales:
+            return feature
+        judged = self.judged_by(group)
+        return feature._replace(values=self.holdings.padded(judged.values[:, word]), n=judged.n[:, word])
+
     @cached_property
-    def _columns(self) -> dict[str, np.ndarray]:
-        return {str(name): column.to_numpy() for name, column in self.placed.stimuli.items()}
+    def unrated(self) -> Mask:
+        return ~self._columns["rated"]
+
+    @cached_property
+    def has_unrated(self) -> bool:
+        return bool(self.unrated.any())
 
     @cached_property
     def categories(self) -> pd.Categorical:
-        return pd.Categorical(self.placed.stimuli.category)
+        return pd.Categorical(self.holdings.readings.categories(self.holdings.stimuli)[0])
+
+    @cached_property
+    def tags(self) -> dict[str, Mask]:
+        return self.holdings.readings.tags(self.holdings.stimuli.id)
 
     @cached_property
     def groups(self) -> list[str]:
@@ -57,28 +75,32 @@ class Catalogue:
         return offered[:MOST_CHOICES]
 
     @cached_property
+    def _columns(self) -> dict[str, np.ndarray]:
+        return {str(name): column.to_numpy() for name, column in self.holdings.stimuli.items()}
+
+    @cached_property
     def _look_rows(self) -> NDArray[np.int8] | None:
-        return self.looks.rows(self.placed) if self.looks else None
+        return self.looks.rows(self.holdings.stimuli.id) if self.looks else None
 
     def _judged_by(self, group: str) -> GroupValues:
         attribute, is_whole, answer = group.partition("=")
         if not is_whole:
             raise Refusal(f"Give the group as a question and an answer, such as gender=female, not “{group}”.")
-        return group_values(self._study, self.placed, attribute, answer)
+        return group_values(self._study, self.holdings.placed, attribute, answer)
 
     def _collection(self, group: str, with_looks: bool) -> Collection:
-        z = self.placed.standardised(self.judged_by(group).values) if group else self.placed.z
+        z = self.holdings.z(self.judged_by(group).values if group else None)
         return Collection(z, self._look_rows if with_looks else None)
 
     def _directions(self, space: Space, group: str) -> NDArray[np.float32]:
         """Each stimulus's factor scores f, over the length √(fᵀ Φ⁻¹ f) that they have in an orthogonal space."""
-        scores = space.solution.place(self.judged_by(group).values if group else self.placed.values)
+        scores = space.solution.place(self.judged_by(group).values if group else self.holdings.placed.values)
         lengths = np.sqrt(np.einsum("ij,ij->i", scores @ np.linalg.pinv(space.solution.phi), scores).clip(0))
-        return (scores / np.where(lengths > 0, lengths, np.inf)[:, None]).astype(np.float32)
+        return self.holdings.padded(scores / np.where(lengths > 0, lengths, np.inf)[:, None]).astype(np.float32)
 
 
 _CATALOGUES: Latest[Catalogue] = Latest(8)
 
 
 def catalogue_of(study: Study) -> Catalogue:
-    return _CATALOGUES.get(study, results_version(study), lambda: Catalogue(study, placed_stimuli(study)))
+    return _CATALOGUES.get(study, results_version(study), lambda: Catalogue(study))

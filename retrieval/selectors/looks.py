@@ -11,9 +11,8 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from emotionspace.extractors import Extractor, extractors_for
-from emotionspace.models import Annotation
+from emotionspace.selectors.annotations import last_annotated
 from emotionspace.selectors.features import described, vectors
-from emotionspace.selectors.placed import Placed
 from retrieval.ranking import quantise, text_direction
 from surveys.models import Study
 
@@ -24,22 +23,22 @@ MOST_FOR_SCALING = 1000
 class Looks:
     """By the features of the study's annotation: the encoder's pooled output, or else the classic ones."""
 
-    def __init__(self, study: Study, annotation_id: int, features: str) -> None:
+    def __init__(self, study: Study, annotated: str, features: str) -> None:
         self._study, self.has_words = study, features == "encoder"
         self.extractor: Extractor = extractors_for(features)[-1]
-        self.path = settings.CACHE / f"looks-{study.code}-{annotation_id}.npz"
+        self.path = settings.CACHE / f"looks-{study.code}-{annotated}.npz"
 
     @classmethod
     def of(cls, study: Study) -> "Looks | None":
-        annotation = Annotation.objects.filter(study=study).values_list("pk", "options").first()
-        return cls(study, annotation[0], annotation[1]["features"]) if annotation else None
+        annotated, features = last_annotated(study)
+        return cls(study, annotated, features) if annotated else None
 
-    def rows(self, placed: Placed) -> NDArray[np.int8]:
-        """In the order of `placed`, and on disk, since a million of them take most of a gigabyte."""
+    def rows(self, ids: pd.Series) -> NDArray[np.int8]:
+        """In the order of `ids`, and on disk, since a million of them take most of a gigabyte."""
         if not self.path.exists():
-            self._write(placed)
+            self._write(ids)
         with np.load(self.path) as index:
-            order = pd.Index(index["ids"]).get_indexer(pd.Index(placed.stimuli.id))
+            order = pd.Index(index["ids"]).get_indexer(pd.Index(ids))
         stored = np.load(self.path.with_suffix(".npy"), mmap_mode="r")
         if np.array_equal(order, np.arange(len(stored))):
             return stored
@@ -59,8 +58,8 @@ class Looks:
         digests = described(self._study, [self.extractor]).order_by("digest").values_list("digest", flat=True)
         return Kernels(self.extractor.views).fit(vectors(list(digests[:MOST_FOR_SCALING]), [self.extractor])).transform
 
-    def _write(self, placed: Placed) -> None:
-        ids, read = placed.stimuli.id, self.reader()
+    def _write(self, ids: pd.Series) -> None:
+        read = self.reader()
         digests = ids.map(pd.Series(dict(described(self._study, [self.extractor]).values_list("pk", "digest"))))
         known, width = np.flatnonzero(digests.notna()), read(np.ones((1, self.extractor.width), np.float32)).shape[1]
         settings.CACHE.mkdir(mode=0o700, exist_ok=True)
@@ -78,10 +77,9 @@ class Looks:
 
 def delete_unused_looks() -> None:
     """Those of an annotation that has been replaced, or of a study that is gone."""
-    files = list(settings.CACHE.glob("looks-*"))
-    used = {str(pk) for pk in Annotation.objects.values_list("pk", flat=True)} if files else set()
-    for file in files:
-        if file.stem.rpartition("-")[2] not in used:
+    for file in settings.CACHE.glob("looks-*"):
+        code, _, annotated = file.stem.removeprefix("looks-").rpartition("-")
+        if not (study := Study.objects.filter(code=code).first()) or last_annotated(study)[0] != annotated:
             file.unlink(missing_ok=True)
 
 

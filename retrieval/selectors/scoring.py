@@ -1,5 +1,6 @@
 """Each stimulus's score for a wish, before any feedback: a weighted mean of parts that are all z-scores."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -18,58 +19,63 @@ from .catalogue import Catalogue
 from .looks import phrase_direction
 
 Singles = NDArray[np.float32]
-Senses = Mapping[str, Mapping[str, float]]  # by a term's key, then by scale position
+Senses = Mapping[str, Mapping[str, float]]  # by a term's key, then by a word's name
 
 
 @dataclass(frozen=True)
 class Scoring:
     collection: Collection
     terms: list[Term]
-    weights: dict[int, float]  # on the scales, with the user's senses, as shares of the whole wish
-    others: dict[str, Singles]  # the parts that are no scale, by label
+    weights: dict[int, float]  # on the study's words, with the user's senses, as shares of the whole wish
+    others: dict[str, Singles]  # the parts that come from the pixels, by label
     scores: Singles
     cosine_unit: float  # what a cosine of 1 scores, or 0 if the scores are no cosines
 
 
 def score(study: Study, catalogue: Catalogue, wish: Wish, senses: Senses, example: Example | None) -> Scoring:
-    terms = catalogue.vocabulary.parse(wish.query) if wish.query or not wish else []
-    phrases = [term for term in terms if isinstance(term.meaning, str)]
+    holdings, vocabulary = catalogue.holdings, catalogue.vocabulary
+    terms = vocabulary.parse(wish.query) if wish.query or not wish else []
+    phrases = [(term, term.meaning) for term in terms if isinstance(term.meaning, str)]
     collection = catalogue.collection(wish.group, bool(phrases or wish.like or wish.example or wish.marks))
     parts = {
-        catalogue.vocabulary.label(term): (
+        vocabulary.label(term): (
             abs(term.weight),
-            collection.resemblance(np.sign(term.weight) * phrase_direction(term.meaning)),
+            collection.resemblance(np.sign(term.weight) * phrase_direction(text)),
         )
-        for term in phrases
+        for term, text in phrases
     }
     if wish.like:
-        if not len(rows := catalogue.placed.rows(wish.like)):
+        if not len(rows := holdings.rows(wish.like)):
             raise Refusal("That image has no ratings or predictions to search by.")
         parts["like the example"] = 1.0, collection.like(rows.tolist())
     if wish.example:
         parts["like your image"] = 1.0, collection.like_vector(_look_of(catalogue, example))
 
     total = sum(abs(term.weight) for term in terms) + bool(wish.like) + bool(wish.example)
-    weights = {term.meaning: term.weight / total for term in terms if isinstance(term.meaning, int)}
+    weights: dict[int, float] = defaultdict(float)
     for term in terms:
-        for scale, weight in senses.get(term.key, {}).items():
-            weights[int(scale)] = weights.get(int(scale), 0) + weight * abs(term.weight) / total
+        if isinstance(term.meaning, int):
+            weights[term.meaning] += term.weight / total
+        for word, weight in vocabulary.positions(senses.get(vocabulary.key(term), {})).items():
+            weights[word] += weight * abs(term.weight) / total
     if wish.cosine and total:
         if parts:
             raise Refusal("The cosine in the factor space takes only words that were rated, and no example.")
         return Scoring(collection, terms, weights, {}, *_cosines(study, catalogue, wish.group, weights))
-    scores = collection.match(weights) if weights else np.zeros(len(catalogue.placed.stimuli), np.float32)
+    scores = collection.match({word: weight for word, weight in weights.items() if word < holdings.profile})
+    for word in weights.keys() - range(holdings.profile):
+        scores += np.float32(weights[word]) * holdings.z_on(word)
     for weight, z in parts.values():
-        scores = scores + np.float32(weight / total) * z
+        scores += np.float32(weight / total) * z
     return Scoring(collection, terms, weights, {label: z for label, (_, z) in parts.items()}, scores, 0)
 
 
 def _cosines(study: Study, catalogue: Catalogue, group: str, weights: dict[int, float]) -> tuple[Singles, float]:
     """The paper's f·a / (|f| |a|) in the orthogonal space, where |a|² = aᵀ Φ a, times √k for an SD of 1."""
     space = required_space(study)
-    solution, names = space.solution, catalogue.placed.norms.scale_names
-    if missing := [names[scale] for scale in weights if scale not in solution.columns]:
-        raise Refusal(f"The analysis left out {listing(missing)}, so it has no direction in the factor space.")
+    solution = space.solution
+    if missing := [catalogue.holdings.words[word].name for word in weights if word not in solution.columns]:
+        raise Refusal(f"The analysis does not hold {listing(missing)}, which has no direction in the factor space.")
     direction = np.array([weights.get(column, 0) for column in solution.columns]) @ solution.loadings
     unit = float(np.sqrt(solution.factors))
     direction *= unit / (np.sqrt(direction @ solution.phi @ direction) or np.inf)

@@ -22,7 +22,7 @@ from retrieval.wishes import MOST_AMONG, Wish
 from surveys.access import Request, member
 from surveys.models import Study
 from surveys.spreadsheets import csv_download
-from surveys.templatetags.pages import fixed
+from surveys.templatetags.pages import fixed, percent
 
 PAGE, MOST_SHOWN = 24, 1200
 ON_THE_MAP = 50
@@ -34,7 +34,11 @@ FULL_BAR = 2.5  # SDs
 def search_page(request: Request, study: Study) -> HttpResponse:
     catalogue, senses, asked = catalogue_of(study), senses_of(study, request.user), request.GET
     top = min(int(asked["top"]), MOST_SHOWN) if asked.get("top", "").isdecimal() and len(asked["top"]) < 9 else PAGE
-    context: dict[str, Any] = {"study": study, "wish": Wish(asked.get("q", "")), "has_ratings": catalogue.placed.rated}
+    context: dict[str, Any] = {
+        "study": study,
+        "wish": Wish(asked.get("q", "")),
+        "has_ratings": len(catalogue.holdings.stimuli),
+    }
 
     def results(top: int) -> Results:
         example = find_example(study, wish.example) if wish.example else None
@@ -46,12 +50,12 @@ def search_page(request: Request, study: Study) -> HttpResponse:
             found = results(ON_THE_MAP)
             return JsonResponse({"ids": found.hits["id"].tolist(), "note": " ".join(found.notes)})
         if "csv" in asked:
-            return csv_download(study, "search", results(len(catalogue.placed.stimuli)).table())
+            return csv_download(study, "search", results(len(catalogue.holdings.stimuli)).table())
         if "zip" in asked:
             return _zip(request, study, results(MOST_AMONG if wish.among and "top" not in asked else top))
         if wish:
             found = results(max(1, top))
-            used = [each for each in senses if each.term in {term.key for term in found.terms}]
+            used = [each for each in senses if each.term in set(map(catalogue.vocabulary.key, found.terms))]
             context |= _results(study, catalogue, wish, found, top) | {"senses_used": _described(catalogue, used)}
     except Refusal as refusal:
         if "json" in asked:
@@ -67,12 +71,13 @@ def search_page(request: Request, study: Study) -> HttpResponse:
 
 
 def _choices(study: Study, catalogue: Catalogue) -> dict[str, Any]:
-    placed, term_for = catalogue.placed, catalogue.vocabulary.term_for
+    words, term_for = catalogue.holdings.words, catalogue.vocabulary.term_for
     return {
-        "ends": [[term_for(position, high) for high in (False, True)] for position in range(len(placed.norms.scales))],
+        "ends": [[term_for(position, high) for high in (False, True)] for position in range(len(words))],
         "groups": [] if study.is_public_view else [(each, each.replace("=", ": ", 1)) for each in catalogue.groups],
         "categories": [name for name in catalogue.categories.categories[:MOST_CHOICES] if name],
-        "has_predictions": bool(placed.predicted),
+        "has_predictions": catalogue.has_unrated,
+        "tags": list(catalogue.tags),
         "looks": catalogue.looks,
     }
 
@@ -94,12 +99,12 @@ def _results(study: Study, catalogue: Catalogue, wish: Wish, results: Results, t
     hits = cards(results.hits)
     for hit, *reasons in zip(hits, *(_bars(study, each) for each in results.reasons), strict=True):
         hit["reasons"] = reasons
-    placed = catalogue.placed
+    holdings = catalogue.holdings
     return {
         "results": results,
         "hits": hits,
-        "marked": cards(catalogue.fields(placed.rows(list(wish.marks)))),
-        "examples": cards(catalogue.fields(placed.rows(wish.like))),
+        "marked": cards(catalogue.fields(holdings.rows(list(wish.marks)))),
+        "examples": cards(catalogue.fields(holdings.rows(wish.like))),
         "moved": _weights(catalogue, results.moved),
         "can_keep_sense": len(results.terms) == 1 and not (wish.like or wish.example or study.is_public_view),
         "address": wish.address(),
@@ -115,7 +120,11 @@ def _results(study: Study, catalogue: Catalogue, wish: Wish, results: Results, t
 def _bars(study: Study, reason: Reason) -> list[tuple[str, str, int]]:
     """For each hit: the label, its value if it has one, and where its bar ends, as a percentage."""
     ends = (50 + 50 * np.nan_to_num(reason.z / FULL_BAR).clip(-1, 1)).round().astype(int).tolist()
-    values = [""] * len(ends) if reason.values is None else [fixed(each, study.places) for each in reason.values]
+    values = (
+        [""] * len(ends)
+        if reason.values is None
+        else [percent(each) if reason.is_share else fixed(each, study.places) for each in reason.values]
+    )
     return [(reason.label, value, end) for value, end in zip(values, ends, strict=True)]
 
 
@@ -125,7 +134,7 @@ def _weights(catalogue: Catalogue, weights: dict[int, float]) -> list[tuple[str,
 
 
 def _described(catalogue: Catalogue, senses: list[Sense]) -> list[tuple[Sense, list[tuple[str, float]]]]:
-    return [(each, _weights(catalogue, {int(at): weight for at, weight in each.weights.items()})) for each in senses]
+    return [(each, _weights(catalogue, catalogue.vocabulary.positions(each.weights))) for each in senses]
 
 
 def _spellings(catalogue: Catalogue, wish: Wish, refusal: Refusal) -> list[tuple[str, str]]:

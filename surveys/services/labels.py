@@ -4,18 +4,33 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
+from django.db import transaction
 
 from jobs.errors import Refusal, counted
 from jobs.progress import Progress, silent
 from surveys.models import Stimulus, Study
+from surveys.reading import limits
 from surveys.reading.columns import Choices
 from surveys.reading.folders import open_images
 from surveys.reading.layouts import read_labels
 from surveys.reading.table import read_table
+from surveys.reading.text import fold, tidy
 
 from .import_plan import match_stimuli
 from .importing import NewStudy, check_images, current, saving
 from .stimuli import Additions
+
+
+@transaction.atomic
+def set_category(study: Study, ids: Sequence[int], category: str) -> None:
+    """A blank one takes theirs away. One that differs only in letter case from a known category is that category."""
+    if len(category := tidy(category)) > limits.NAME_LENGTH:
+        raise Refusal(f"A category can have at most {limits.NAME_LENGTH} characters.")
+    known = study.stimuli.exclude(pk__in=ids).values_list("category", flat=True).distinct()
+    study.touch()
+    study.stimuli.filter(pk__in=ids).update(
+        category=next((each for each in known if fold(each) == fold(category)), category)
+    )
 
 
 def import_labels(

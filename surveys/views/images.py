@@ -15,7 +15,7 @@ from jobs.errors import Refusal
 from jobs.models import Job
 from jobs.tasks import start
 from surveys import media, tasks
-from surveys.access import Request, member
+from surveys.access import Request, go_back, member
 from surveys.forms.studies import StimulusForm
 from surveys.models import Study
 from surveys.reading.text import tidy
@@ -63,8 +63,8 @@ def images(request: Request, study: Study) -> HttpResponse:
             raise Refusal("Choose some images, a folder or a zip first.")
         return redirect(start_adding(request, study, upload))
     shown = study.stimuli.order_by("-practice", "name")
-    if category := request.GET.get("category"):
-        shown = shown.filter(category=category)
+    if "category" in request.GET:
+        shown = shown.filter(category=request.GET["category"])
     context = {
         "study": study,
         "upload": upload,
@@ -73,6 +73,7 @@ def images(request: Request, study: Study) -> HttpResponse:
         .values("category")
         .annotate(n=Count("pk"))
         .order_by("category")[:60],
+        "unlabelled": study.stimuli.filter(category="").count(),
         "without_file": study.stimuli.filter(digest="").count(),
     }
     return render(request, "surveys/images.html", context)
@@ -89,6 +90,15 @@ def categories(request: Request, study: Study) -> HttpResponse:
     finally:
         upload.discard()
     return redirect("images", study.pk)
+
+
+@require_POST
+@member()
+def label(request: Request, study: Study) -> HttpResponse:
+    if not (ids := [int(pk) for pk in request.POST.getlist("image")[:PAGE] if pk.isdecimal() and len(pk) < 19]):
+        raise Refusal("Tick the images first.")
+    labels.set_category(study, ids, request.POST.get("category", ""))
+    return go_back(request, study)
 
 
 @member()

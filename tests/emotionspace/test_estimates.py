@@ -88,5 +88,5 @@ def test_a_profile_counts_the_grades(affectmap, owner, signed_in, tmp_path):
     study = owner.membership_set.get().study
     (image,) = signed_in.get(reverse("profiles", args=[study.pk]), {"name": "X"}).context["images"]
     (line,) = image["lines"]
-    assert [(bar["n"], bar["x"] // 20) for bar in line["bars"]] == [(1, 0), (2, 4)]
+    assert [(bar["title"], bar["x"] // 20) for bar in line["bars"]] == [("1 rating", 0), ("2 ratings", 4)]
     assert line["x"] == pytest.approx(20 * (11 / 3 - 0.5), abs=0.01)

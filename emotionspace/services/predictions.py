@@ -1,0 +1,136 @@
+"""Learning from a study's rated images, and predicting the scales of its unrated ones."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from emotionspace.models import SEED, Annotation, Computed, Recognition
+from emotionspace.recognition.ratings import FEWEST, Ratings
+from emotionspace.selectors.lessons import too_few
+from emotionspace.selectors.norms import StudyAnswers, study_answers
+from emotionspace.stats.answers import Answers
+from emotionspace.stats.pooling import Prior
+from jobs.errors import Refusal
+from jobs.progress import Progress
+
+from .features import Pixels
+from .precision import savings
+from .recognitions import outcome
+
+if TYPE_CHECKING:
+    from emotionspace.recognition.learning import Learned
+    from emotionspace.recognition.shares import GradeShares
+
+THREADS_FROM = 2000
+CANDIDATES, SUGGESTIONS = 3000, 60
+
+
+def predict_scales(pixels: Pixels) -> list[Computed]:
+    from emotionspace.recognition.learning import learn  # it loads scikit-learn, which would slow the server's start
+
+    study, progress = pixels.study, pixels.progress
+    given = study_answers(study)
+    norms, rows = given.norms, np.flatnonzero(given.norms.stimuli.id.isin(pixels.ids))
+    if len(rows) < FEWEST:
+        raise Refusal(too_few("ratings", len(rows)))
+    rated = norms.stimuli.id.to_numpy(np.int64)[rows]
+    unrated = norms.unrated.id[norms.unrated.id.isin(pixels.ids)].to_numpy(np.int64)
+    ratings = Ratings(
+        norms.mean[rows], None if study.published_means else norms.n[rows], norms.sd[rows], list(norms.scales)
+    )
+    X, embed = pixels.vectors(rated), pixels.embed if pixels.features == "encoder" else None
+    # On small matrices, BLAS's threads mostly wait for each other: tenfold so when the cores are busy.
+    with threadpool_limits(1 if len(rated) < THREADS_FROM else None):
+        learned = learn(X, ratings, views=pixels.views, embed=embed, progress=progress, seed=SEED)
+        result = vars(learned.report) | ({} if study.published_means else _pool(given, rows, X, learned, progress))
+        grades = _grades(pixels, given, rows, X, learned)
+    del X
+    predicted = _predict(pixels, learned, grades, pd.Index(unrated))
+    of_grades = predicted.pop("grades")
+    result |= predicted
+    progress("Choosing what to rate next", 0, 0)
+    pool = np.random.default_rng(SEED).choice(unrated, min(CANDIDATES, len(unrated)), replace=False)
+    if len(pool):
+        pool = pool[learned.suggest(pixels.vectors(pool), min(SUGGESTIONS, len(pool)))]
+    result |= {"rated": rated, "observed": norms.mean[rows], "unrated": unrated, "suggested": pool}
+    result |= {
+        "candidates": list(learned.report.candidates),
+        "candidates_r": np.array([*learned.report.candidates.values()]),
+    }
+    fields = {"study": study, "options": pixels.options, "input_hash": norms.input_hash}
+    results: list[Computed] = [Annotation.holding(result, **fields)]
+    if grades:
+        shares = np.concatenate([grades.contest.held_out.astype(np.float16), of_grades])
+        result = outcome(grades.contest) | {
+            "labels": study.grades,
+            "predicted": shares,
+            "learned": np.arange(len(grades.rows)),
+        }
+        results.append(
+            Recognition.holding(
+                result | {"stimuli": np.append(rated[grades.rows], unrated)}, question="grades", **fields
+            )
+        )
+    return results
+
+
+def _grades(
+    pixels: Pixels, given: StudyAnswers, rows: np.ndarray, X: np.ndarray, learned: "Learned"
+) -> "GradeShares | None":
+    """A model of the shares of raters by grade, if the ratings are in whole grades."""
+    from emotionspace.recognition.duplicates import near_duplicates
+    from emotionspace.recognition.shares import grade_shares
+
+    answers, grades = given.answers, pixels.study.grades
+    response, scale = np.nonzero(~np.isnan(answers.grades))
+    values = answers.grades[response, scale]
+    if pixels.study.published_means or not grades or not np.isin(values, grades).all():
+        return None
+    shape = (answers.stimuli, answers.scales, len(grades))
+    cells = np.ravel_multi_index((answers.stimulus[response], scale, values.astype(np.intp) - grades[0]), shape)
+    counts, groups = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)[rows], near_duplicates(X, pixels.views)
+    estimates = learned.report.held_out
+    return grade_shares(X, counts, estimates, views=pixels.views, groups=groups, progress=pixels.progress, seed=SEED)
+
+
+def _pool(
+    given: StudyAnswers, rows: np.ndarray, X: np.ndarray, learned: "Learned", progress: Progress
+) -> dict[str, Any]:
+    """What the pixels say of the rated stimuli that have any (`rows`), and the ratings that this saves."""
+    from emotionspace.recognition.duplicates import near_duplicates
+    from emotionspace.recognition.priors import pixel_prior
+
+    model = learned.predictor
+    groups, row_of = near_duplicates(X, model.views), np.full(given.answers.stimuli, -1)
+    row_of[rows] = np.arange(len(rows))
+
+    def prior_for(answers: Answers) -> Prior:
+        seen = answers.of(row_of[answers.stimulus] >= 0)
+        seen = replace(seen, stimulus=row_of[seen.stimulus], stimuli=len(rows))
+        prior = pixel_prior(X, seen, views=model.views, words=model.words, groups=groups, seed=SEED)
+        return Prior(*(np.where(row_of[:, None] >= 0, each[row_of], np.nan) for each in (prior.mean, prior.doubt)))
+
+    progress("Pooling the ratings with the pixels", 0, 0)
+    prior = prior_for(given.answers)
+    return {
+        "prior": np.array([prior.mean[rows], prior.doubt[rows]]),
+        "savings": savings(given.answers, prior_for, progress),
+    }
+
+
+def _predict(pixels: Pixels, learned: "Learned", grades: "GradeShares | None", ids: pd.Index) -> dict[str, Any]:
+    """No value leaves a known range."""
+    shape = (len(ids), len(learned.report.r))
+    result: dict[str, Any] = {name: np.empty(shape, np.float32) for name in ("estimate", "low", "high")}
+    unlike, shares = np.empty(len(ids), bool), np.empty((*shape, len(pixels.study.grades) if grades else 0), np.float16)
+    for rows, X in pixels.chunks(ids):
+        prediction = learned.predict(X)
+        unlike[rows] = prediction.unlike
+        if grades:
+            shares[rows] = grades.predict(X, prediction.estimate)
+        for name, values in result.items():
+            values[rows] = np.clip(getattr(prediction, name), *pixels.study.bounds)
+    return result | {"unlike": unlike, "grades": shares}

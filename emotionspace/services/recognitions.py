@@ -1,0 +1,121 @@
+"""Learning from votes and categories. Each question goes to whichever method wins on this study."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from emotionspace.models import SEED, Computed, Recognition
+from emotionspace.recognition.ratings import FEWEST
+from emotionspace.selectors.lessons import categories_of, fingerprint, too_few, usable_categories, votes_of
+from jobs.errors import Refusal
+
+from .features import Pixels
+
+if TYPE_CHECKING:
+    from emotionspace.recognition.contest import Contest, Question
+
+MOST_LEARNED = 3000  # images, since the patches of more would not fit in memory
+
+
+def recognise_emotions(pixels: Pixels) -> list[Computed]:
+    # These load scikit-learn, which would slow the web server's start.
+    from emotionspace.recognition import attention, scenes, shares
+
+    votes = votes_of(pixels.study, with_files=True)
+    lesson = Lesson(pixels, votes[votes.index.isin(pixels.ids)], fingerprint(votes))
+    if len(lesson.ids) < FEWEST:
+        raise Refusal(too_few("votes", len(lesson.ids)))
+    if np.count_nonzero(lesson.Y.any(axis=0)) < 2:
+        raise Refusal("Every vote is for the same emotion, so there is nothing to learn from the votes.")
+    views, words, has_regions = pixels.views, pixels.words(lesson.labels), pixels.features == "encoder"
+
+    with threadpool_limits(1):
+        of_shares = lesson.answer(shares.shares_question(views, words))
+        of_shares["links"] = shares.emotion_links(lesson.inputs("features"), lesson.Y, views)
+
+        of_emotion = lesson.answer(attention.emotion_question(views, words, lesson.labels, has_regions))
+        of_emotion["top"], of_emotion["positive"] = attention.read_off(of_emotion["predicted"], lesson.labels)
+        if has_regions:
+            pixels.progress("Learning where to look", 0, 0)
+            network = attention.map_estimator(words).fit(lesson.inputs("regions"), lesson.Y)
+            of_emotion |= {f"attention_{name}": array for name, array in network.arrays().items()}
+
+        of_tags = lesson.answer(scenes.tag_question(views, words))
+        of_tags["applies"] = scenes.applies(np.nan_to_num(of_tags["predicted"]))
+        voted = pixels.ids.isin(votes.index)
+        of_tags["applies"][voted] = scenes.tags_of(votes.loc[pixels.ids[voted]].to_numpy())
+    return [lesson.recognition(*each) for each in (("shares", of_shares), ("emotion", of_emotion), ("tags", of_tags))]
+
+
+def recognise_categories(pixels: Pixels) -> list[Computed]:
+    from emotionspace.recognition.scenes import category_question
+
+    given = categories_of(pixels.study)
+    readable = given[given.index.isin(pixels.ids)]
+    usable, problem = usable_categories(readable.value_counts())
+    if not usable:
+        raise Refusal(problem)
+    examples = pd.get_dummies(readable[readable.isin(usable)], dtype=float)
+    lesson = Lesson(pixels, examples, fingerprint(given))
+    with threadpool_limits(1):
+        result = lesson.answer(category_question(pixels.views, pixels.words(lesson.labels)))
+    return [lesson.recognition("category", result)]
+
+
+class Lesson:
+    """Some images with a column for each label, on which any number of questions can be put."""
+
+    def __init__(self, pixels: Pixels, table: pd.DataFrame, input_hash: str) -> None:
+        if len(table) > MOST_LEARNED:  # each label's images in turn, so that a rare one keeps all of its own
+            shuffled = table.sample(frac=1, random_state=SEED)
+            turn = shuffled.groupby(shuffled.idxmax(axis=1)).cumcount()
+            table = table.loc[turn.nsmallest(MOST_LEARNED).index.sort_values()]
+        self._pixels, self._input_hash = pixels, input_hash
+        self.ids, self.labels, self.Y = table.index, list(table.columns), table.to_numpy(float)
+        self._inputs: dict[str, np.ndarray] = {}
+
+    def inputs(self, source: str) -> np.ndarray:
+        if source not in self._inputs:
+            self._inputs[source] = self._pixels.vectors(self.ids, source)
+        return self._inputs[source]
+
+    def answer(self, question: "Question") -> dict[str, Any]:
+        """`predicted` has a row for every image; those that were learned from get their held-out prediction."""
+        from emotionspace.recognition.contest import hold_contest
+        from emotionspace.recognition.duplicates import near_duplicates
+
+        pixels, inputs = self._pixels, {each.source: self.inputs(each.source) for each in question.candidates}
+        groups = near_duplicates(self.inputs("features"), pixels.views)
+        if groups.max() + 1 < FEWEST // 2:
+            raise Refusal("The images to learn from are nearly all near-duplicates of each other.")
+        contest = hold_contest(question, inputs, self.Y, groups, pixels.progress, SEED)
+        predicted, learned = np.empty((len(pixels.ids), len(self.labels)), np.float32), pixels.ids.get_indexer(self.ids)
+        predicted[learned], others = contest.held_out, np.delete(np.arange(len(pixels.ids)), learned)
+        for rows, X in pixels.chunks(pixels.ids[others], contest.winner.source):
+            predicted[others[rows]] = contest.winner.estimator.predict_proba(X)
+        return outcome(contest) | {"predicted": predicted, "learned": learned, "observed": self.Y}
+
+    def recognition(self, question: str, result: dict[str, Any]) -> Recognition:
+        pixels = self._pixels
+        result = result | {"labels": self.labels, "stimuli": pixels.ids.to_numpy()}
+        fields = {
+            "study": pixels.study,
+            "question": question,
+            "options": pixels.options,
+            "input_hash": self._input_hash,
+        }
+        return Recognition.holding(result, **fields)
+
+
+def outcome(contest: "Contest") -> dict[str, Any]:
+    question = contest.question
+    return {
+        "candidates": [each.name for each in question.candidates],
+        "measures": [each.name for each in question.measures],
+        "higher_is_better": [each.higher_is_better for each in question.measures],
+        "winner": contest.winner.name,
+        "scores": contest.scores,
+        "nested": contest.nested,
+    }
