@@ -1,4 +1,4 @@
-"""Softmax regression on votes: the last layer of the network, and the whole of the baselines."""
+"""Softmax regression on votes: the network's last layer, with a prior whose width is cross-validated."""
 
 from typing import NamedTuple
 

@@ -16,27 +16,34 @@ from .head import best_spread, fit_head, step_sizes
 from .objective import HIDDEN, Objective
 
 MOST_IMAGES = 4000  # that it learns from, which bounds the memory and the time
-MOST_SKETCHED = 500  # images whose regions give the principal axes
+MOST_SKETCHED, MOST_REGIONS = 500, 2000  # images and regions that give the principal axes
+REGION_WEIGHT = 0.25
 AXES = 96
 
 
 class AttentionNetwork(BaseEstimator):
     """X holds the rows of `RegionEncoder`, and Y counts of votes. `attend` gives the model and `Objective` the loss.
 
-    `directions` are the emotions' own words as the text tower reads them, emotions x channels. `pull` is the weight of
-    the saliency regulariser. With no `steps`, the attention stays even: that is mean pooling.
+    - `directions`: the emotions' names as the text tower reads them, emotions x channels. They hint at U.
+    - `pull`: the weight of the saliency regulariser.
+    - `guidance`: g. At one, the attention starts as the saliency and learns how to depart from it. At zero, as
+      published, it often settles on plain backgrounds, where a transformer keeps its summary of the whole image.
+    - `freedom`: the standard deviation of the prior on the attention's weights.
+    - `steps`: of L-BFGS. With none, and no guidance, the network is mean pooling.
     """
 
     def __init__(
         self,
         directions: Singles | None = None,
-        pull: float = 0.1,
-        freedom: float = 1.0,
+        pull: float = 0.02,
+        guidance: float = 1.0,
+        freedom: float = 0.3,
         steps: int = 40,
         seed: int = 0,
     ) -> None:
         self.directions = directions
         self.pull = pull
+        self.guidance = guidance
         self.freedom = freedom
         self.steps = steps
         self.seed = seed
@@ -52,17 +59,18 @@ class AttentionNetwork(BaseEstimator):
         # Start from mean pooling, which is convex and quick, so that cross-validation can set the head's prior.
         points, hints = np.split(regions.mean(axis=1, dtype=float), [-emotions], axis=1)
         spread = best_spread(points, hints, Y)
-        objective = Objective(regions, saliency, Y, spread, self.freedom, self.pull)
+        objective = Objective(regions, saliency, Y, spread, self.freedom, self.pull, self.guidance)
         W = np.random.default_rng(self.seed).normal(0, 0.1, HIDDEN * basis.shape[1])
         flat = np.concatenate([W, np.zeros(2 * HIDDEN), fit_head(points, hints, Y, spread).flat()])
         if self.steps:
+            # As for the head, steps are about one over the root of the curvature, which grows with the votes.
             attention = np.full(len(W) + 2 * HIDDEN, min(self.freedom, 10 / np.sqrt(Y.sum() + 1)))
             flat = _descend(objective, flat, np.append(attention, step_sizes(points, Y, spread)), self.steps)
 
         # Fold the centre and the basis into the weights, which then apply to the region vectors as they are.
         W, b, w, head = objective.unpack(flat)
         W, U = basis @ W, basis @ np.vstack([head.V, head.trust * np.eye(emotions)])
-        arrays = {"W": W, "b": b - centre @ W, "w": w, "U": U, "c": head.c - centre @ U}
+        arrays = {"W": W, "b": b - centre @ W, "w": w, "g": np.array([self.guidance]), "U": U, "c": head.c - centre @ U}
         self.arrays_ = {name: array.astype(np.float32) for name, array in arrays.items()}
         return self
 
@@ -79,15 +87,14 @@ class AttentionNetwork(BaseEstimator):
     def _basis(self, vectors: Singles, emotions: int) -> tuple[Singles, Singles]:
         """The centre, and channels x (principal axes, then the emotions' directions).
 
-        The axes are those of whole images and of as many regions again, since the head reads the one and the
-        attention the other. Images lie at about one from the centre, and their hints are z-scores.
+        The axes are of whole images, which the head reads, and with less weight of regions, which the attention
+        reads. Images lie at about one from the centre, and their hints are z-scores.
         """
         means = vectors.mean(axis=1)
         centre = means.mean(axis=0)
         regions = vectors.reshape(-1, len(centre))
-        sketch = np.vstack([means, regions[sample(len(regions), 2000, self.seed)] / 4])
-        sketch[: len(means)] -= centre
-        sketch[len(means) :] -= centre / 4
+        regions = regions[sample(len(regions), MOST_REGIONS, self.seed)]
+        sketch = np.vstack([means - centre, REGION_WEIGHT * (regions - centre)])
         axes = randomized_svd(sketch, AXES, n_iter=2, random_state=self.seed)[2].T
         directions = np.zeros((len(centre), emotions)) if self.directions is None else self.directions.T
         size = np.sqrt(means.var(axis=0).sum()) + 1e-3

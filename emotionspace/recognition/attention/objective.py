@@ -6,7 +6,7 @@ import numpy as np
 
 from emotionspace.stats.arrays import Floats
 
-from .forward import softmax
+from .forward import TINY, softmax
 from .head import Head, head_loss
 
 HIDDEN = 8
@@ -25,6 +25,7 @@ class Objective:
     spread: float  # of the prior on the head's weights
     freedom: float  # and on the attention's
     pull: float
+    guidance: float
 
     def unpack(self, flat: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, Head]:
         """W, b, w and the head."""
@@ -36,7 +37,8 @@ class Objective:
         W, b, w, head = self.unpack(flat)
         rows = self.regions.reshape(-1, width)
         hidden = np.tanh(rows @ W.astype(precision) + b.astype(precision))
-        alpha = softmax((hidden @ w.astype(precision)).reshape(images, count))
+        energy = (hidden @ w.astype(precision)).reshape(images, count)
+        alpha = softmax(energy + self.guidance * np.log(self.saliency + TINY))
         pooled = (alpha[:, None] @ self.regions)[:, 0].astype(float)
         loss, by_head, by_scores = head_loss(head, pooled[:, :-emotions], pooled[:, -emotions:], self.Y, self.spread)
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from emotionspace.recognition.contest import Candidate, Measure, Question
 from emotionspace.recognition.polarity import polarities
+from emotionspace.recognition.shares import best_estimator
+from emotionspace.recognition.shares.baselines import MeanShares, RidgeShares
 from emotionspace.recognition.words import Words
-from emotionspace.stats.arrays import Floats, Integers
+from emotionspace.stats.arrays import Floats, Integers, Mask
 
-from .baselines import KernelSoftmax, Majority
 from .network import AttentionNetwork
 
+DRAWN = "Attention that starts from saliency"
 FLOOR = 1e-6  # of a probability, so that one surprise cannot decide a contest
 
 
@@ -20,26 +22,30 @@ def emotion_question(
     views: dict[str, slice], words: Words | None, labels: Sequence[str], with_regions: bool
 ) -> Question:
     """Y counts the votes for each of the `labels`, and the `words` have a scale for each."""
+    plain, name = ({"pooled": views["pooled"]}, "the encoder") if "pooled" in views else (views, "classic features")
     candidates = [
-        Candidate("Majority", Majority()),
-        Candidate("Whole image, softmax regression", KernelSoftmax(views, words)),
+        Candidate("The same answer for every image", MeanShares()),
+        Candidate(f"Ridge regression on {name}", RidgeShares(plain)),
+        Candidate("Gaussian processes on the votes' axes", best_estimator(views, words)),
     ]
     if with_regions:
-        candidates += [
-            Candidate("Regions, mean pooling", map_estimator(words).set_params(steps=0), "regions"),
-            Candidate("Regions, attention alone", map_estimator(words).set_params(pull=0), "regions"),
-            Candidate("Regions, attention with saliency", map_estimator(words), "regions"),
-        ]
+        changes: dict[str, dict[str, float]] = {
+            "Mean pooling of regions": {"guidance": 0, "steps": 0},
+            "Attention alone": {"guidance": 0, "pull": 0},
+            "Attention with a saliency regulariser (a published method)": {"guidance": 0, "pull": 0.05},
+            DRAWN: {},
+        }
+        candidates += [Candidate(name, map_estimator(words).set_params(**c), "regions") for name, c in changes.items()]
     measures = [
         Measure("Cross-entropy", cross_entropy, False),
-        Measure("Top emotion", partial(top_emotion_is_right, labels), True),
+        Measure("Top emotion", top_emotion_is_right, True),
         Measure("Polarity", partial(polarity_is_right, labels), True),
     ]
     return Question(candidates, measures)
 
 
 def map_estimator(words: Words | None = None) -> AttentionNetwork:
-    """The network whose attention is drawn, whichever candidate wins."""
+    """The network whose attention is drawn, whichever candidate wins. It does better with the emotions' `words`."""
     return AttentionNetwork(words.scales if words else None)
 
 
@@ -49,9 +55,8 @@ def read_off(probabilities: Floats, labels: Sequence[str]) -> tuple[Integers, Fl
     The second is NaN unless the labels have both signs.
     """
     signs, floored = polarities(labels), np.maximum(probabilities, FLOOR)
-    positive, negative = floored @ (signs > 0), floored @ (signs < 0)
-    signed = positive + negative if signs.min() < 0 < signs.max() else np.nan
-    return np.argmax(probabilities, axis=-1), positive / signed
+    signed = floored @ (signs != 0) if signs.min() < 0 < signs.max() else np.nan
+    return np.argmax(probabilities, axis=-1), floored @ (signs > 0) / signed
 
 
 def cross_entropy(Y: Floats, predicted: Floats) -> Floats:
@@ -60,8 +65,8 @@ def cross_entropy(Y: Floats, predicted: Floats) -> Floats:
     return -np.sum(Y * np.log(np.maximum(predicted, FLOOR)), axis=1) / np.where(votes > 0, votes, np.nan)
 
 
-def top_emotion_is_right(labels: Sequence[str], Y: Floats, predicted: Floats) -> Floats:
-    return np.where(_has_one_winner(Y), read_off(predicted, labels)[0] == Y.argmax(axis=1), np.nan)
+def top_emotion_is_right(Y: Floats, predicted: Floats) -> Floats:
+    return np.where(_has_one_winner(Y), predicted.argmax(axis=1) == Y.argmax(axis=1), np.nan)
 
 
 def polarity_is_right(labels: Sequence[str], Y: Floats, predicted: Floats) -> Floats:
@@ -70,5 +75,5 @@ def polarity_is_right(labels: Sequence[str], Y: Floats, predicted: Floats) -> Fl
     return np.where(_has_one_winner(Y) & (sign != 0) & ~np.isnan(positive), (positive >= 0.5) == (sign > 0), np.nan)
 
 
-def _has_one_winner(Y: Floats) -> np.ndarray:
+def _has_one_winner(Y: Floats) -> Mask:
     return np.sum(Y.max(axis=1, keepdims=True) == Y, axis=1) == 1
