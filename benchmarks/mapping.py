@@ -1,4 +1,4 @@
-"""How quickly the map of a very large study opens and turns, in headless Chromium. Its pictures are synthetic.
+"""How quickly the map of a very large study opens and turns, in headless Chromium. All of it is synthetic.
 
 python -m benchmarks.mapping [--rated N] [--unrated N]
 """
@@ -30,6 +30,30 @@ TIME_FRAMES = """{
         frameTimes.push(performance.now() - start);
     });
 }"""
+
+
+def add_predicted(count: int) -> None:
+    """Noisy copies of the rated images' means stand in for predictions, which the map draws however they were made."""
+    from emotionspace.models import Annotation
+    from emotionspace.selectors.norms import study_norms
+    from surveys.models import Stimulus, Study
+
+    study, rng = Study.objects.get(), np.random.default_rng(0)
+    colours = (f"#{each:06x}" for each in rng.integers(2**24, size=count))
+    added = Stimulus.objects.bulk_create(
+        Stimulus(study=study, name=f"new-{at:06}.jpg", colour=colour) for at, colour in enumerate(colours)
+    )
+    study.touch()
+    estimate = rng.normal(rng.choice(study_norms(study).mean, count), 0.3).astype(np.float32)
+    result = {
+        "unrated": np.array([each.pk for each in added]),
+        "estimate": estimate,
+        "low": estimate - 0.5,
+        "high": estimate + 0.5,
+        "predictable": np.ones(estimate.shape[1], bool),
+        "unlike": np.zeros(count, bool),
+    }
+    Annotation.holding(result, study=study, options={"features": "classic"}, input_hash="").save()
 
 
 def add_pictures() -> None:
@@ -101,9 +125,9 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["AFFECTMAP_DATA"] = scratch
-        build(Path(scratch), options.rated, options.unrated)
+        build(Path(scratch), options.rated, 0)
         measure("analyse", "Large")
-        measure("annotate", "Large")
+        add_predicted(options.unrated)
         add_pictures()
         measure("map", "Large", file := f"{scratch}/map.html")
         print(f"Offline file: {Path(file).stat().st_size / 1e6:.1f} MB")

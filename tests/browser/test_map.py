@@ -185,6 +185,26 @@ def test_a_search_lights_its_results_and_dims_the_rest(page, rated):
     assert len(pictures(page)) > 6
 
 
+def test_a_large_collection_is_sampled_but_filtered_whole_and_fetches_few_pictures(page, rated):
+    scene, count = page.request.get(reverse("map-data", args=[rated.pk])).json(), 20_000
+    images = {"id": list(range(count)), "name": [f"#{at}" for at in range(count)], "colour": ["#888888"] * count}
+    scene |= {"total": count, "images": images | {"category": [-1] * count}}
+    for axis, values in zip(scene["axes"], np.random.default_rng(0).normal(size=(8, count)), strict=True):
+        axis["values"] = values.round(3).tolist()
+    unanswered = []
+    page.route("**/data.json", lambda route: route.fulfill(json=scene))
+    page.route("**/thumbnail", lambda route: unanswered.append(route))
+    page.goto(page.map_url + "?view=2d")
+    expect(page.locator("#tally")).to_contain_text("3,000 of 20,000 images shown")
+    menu(page, "Filter")
+    page.get_by_label("Name contains").fill("#199")
+    expect(page.locator("#tally")).to_have_text("111 of 20,000 images shown")
+    assert len(unanswered) == 6
+    for route in unanswered[:]:
+        route.abort()
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_figures_hold_the_pictures_on_their_points_and_say_that_data_is_simulated(page):
     Study.objects.update(simulated=True)
     page.goto(page.map_url)

@@ -2,7 +2,7 @@
 
 import { isInside, movedInside, overlap } from "./boxes.js";
 import { NARROW } from "./figure.js";
-import { arrowhead, circle, line, rectangle, widthOf } from "./marks.js";
+import { arrowhead, crossbar, line, rectangle, widthOf } from "./marks.js";
 
 const LONGEST = 28;
 // Labels stand round the cloud, this many SDs out, and so leave its middle to the pictures.
@@ -52,12 +52,6 @@ function cropped(from, to, { left, top, right, bottom }) {
   return [0, 1].map((at) => from[at] + (to[at] - from[at]) * Math.min(...shares));
 }
 
-// Where the way from the centre through a tip crosses the rim; or the tip itself, if that is further out.
-function onRim(centre, tip, radii) {
-  const share = Math.min(1, Math.hypot(...radii.map((radius, at) => (tip[at] - centre[at]) / radius)) || 1);
-  return [0, 1].map((at) => centre[at] + (tip[at] - centre[at]) / share);
-}
-
 // `steps` remembers where each label went, so that it stays there while the map turns.
 export function adjectives({ frame, theme, view }, { project, area }, taken, steps) {
   const centre = project(frame.centre);
@@ -72,15 +66,18 @@ export function adjectives({ frame, theme, view }, { project, area }, taken, ste
     const end = project(tip);
     if ((isLow && view.words === "high") || Number.isNaN(end[0])) continue;
     const stroke = isLow ? theme.quiet : theme.ink;
-    const head = isLow ? circle(end, 2) : arrowhead(centre, end, 7);
+    const head = isLow ? crossbar(centre, end, 3.5) : arrowhead(centre, end, 7);
     under.push({ path: line(centre, end), stroke, alpha: isLow ? 0.3 : 0.5 });
     // Over the pictures a line is faint, but its head is not.
     over.push(
       { path: line(centre, end), stroke: theme.surface, alpha: 0.3 },
-      { path: head, stroke: theme.surface, width: 2, alpha: 0.8 },
-      { path: head, fill: stroke },
+      { path: head, stroke: theme.surface, width: 2.5, alpha: 0.7 },
+      { path: head, fill: stroke, stroke },
     );
-    const anchor = seesCentre ? cropped(centre, onRim(centre, end, radii), inner) : end;
+    // How much of the way to the rim the line goes on the screen. One that points at the viewer says little.
+    const share = Math.min(1, Math.hypot(...radii.map((radius, at) => (end[at] - centre[at]) / radius)) || 1);
+    const onRim = [0, 1].map((at) => centre[at] + (end[at] - centre[at]) / share);
+    const anchor = seesCentre ? cropped(centre, onRim, inner) : end;
     if (!isInside({ x: anchor[0], y: anchor[1] }, area)) continue;
     const isWeak = length < 0.4;
     const style = {
@@ -88,6 +85,7 @@ export function adjectives({ frame, theme, view }, { project, area }, taken, ste
       size: isWeak ? size * 0.9 : size,
       weight: isLow || isWeak ? 400 : 600,
       fill: stroke,
+      alpha: Math.min(1, 0.5 + 1.5 * share),
     };
     const label = placeLabel(style, centre, anchor, { taken, area, theme }, steps.get(key));
     steps.set(key, label?.step);

@@ -21,6 +21,11 @@ export function arrowhead([fromX, fromY], [x, y], size) {
   return `${line([x, y], barb(0.42), barb(-0.42))}Z`;
 }
 
+export function crossbar([fromX, fromY], [x, y], size) {
+  const angle = Math.atan2(y - fromY, x - fromX);
+  return line(...[size, -size].map((out) => [x - out * Math.sin(angle), y + out * Math.cos(angle)]));
+}
+
 const fontOf = ({ size, weight = 400 }, family) => `${weight} ${size}px ${family}`;
 
 export function widthOf(mark, family) {

@@ -161,7 +161,7 @@ export class Overlay {
     const room = Math.sqrt(area.right * area.bottom);
     const usual = Math.max(
       area.right < NARROW ? 24 : 32,
-      room / Math.min(20, Math.max(11, 1.7 * Math.sqrt(drawn.length))),
+      room / Math.min(20, Math.max(12, 1.9 * Math.sqrt(drawn.length))),
     );
     const side = usual * (SIZES[view.pictures] ?? 1) * Math.min(2.2, Math.max(0.6, zoom ** 0.35 * near ** 1.2));
     return { row, x, y, near, width: side, height: side };
@@ -179,7 +179,7 @@ export class Overlay {
       { path: grown(border, 2), fill: picture ? theme.surface : theme.sunken, alpha: isDimmed(row) ? 0 : opacity },
       colour && { path: grown(1.5, 1), stroke: colour, width: 3 },
       picture ? { picture, x, y, size: width } : { ...this.#name(row), x, y, stroke: theme.sunken, width: 3 },
-      picture && !colour && { path: grown(0, 0), stroke: "#80808040" },
+      picture && !colour && { path: grown(0, 0), stroke: "#80808070" },
       row >= scene.rated && {
         path: diamond([x + width / 2 - 2, y - height / 2 + 2], 4.5),
         fill: theme.surface,

@@ -102,6 +102,7 @@ export class Plot {
         };
         glplot.fovy = FIELD_OF_VIEW;
         glplot.camera.translateSpeed = FIELD_OF_VIEW;
+        glplot.camera.rotateSpeed = 0.6;
         this.#hooked = glplot;
       }
       // The camera glides toward where it was put, and its matrices are only made as it renders.
