@@ -2,7 +2,8 @@
 
 from typing import Self
 
-from sklearn.base import BaseEstimator
+import numpy as np
+from sklearn.base import BaseEstimator, clone
 
 from emotionspace.recognition.kernels import Features, Singles
 from emotionspace.stats.arrays import Floats
@@ -13,8 +14,6 @@ from .semantic import SemanticWords
 from .topics import Topics
 from .vocabulary import KMeansWords, Vocabulary
 
-WORDS = 200
-
 
 class Bag(BaseEstimator):
     """X has rows of `vision.patches`, and Y is one-hot."""
@@ -22,13 +21,25 @@ class Bag(BaseEstimator):
     seed: int
 
     def fit(self, X: Features, Y: Floats) -> Self:
-        self._learn_labels(X, Y)
-        self.machine_ = Machine(gaussian, self._histograms(X), Y, self.seed)
-        self.calibration_ = Calibration([self.machine_.held_out], Y)
+        self._learn(X, Y)
+        scores, truth = self._held_out(X, Y)
+        self.calibration_ = Calibration([scores], truth, Y.sum(axis=0) > 0)
         return self
 
     def predict_proba(self, X: Features) -> Floats:
-        return self.calibration_.probabilities([self.machine_.scores(self._histograms(X))])
+        return self.calibration_.probabilities([self._scores(X)])
+
+    def _learn(self, X: Features, Y: Floats) -> Self:
+        self._learn_labels(X, Y)
+        self.machine_ = Machine(gaussian, self._histograms(X), Y, self.seed)
+        return self
+
+    def _scores(self, X: Features) -> Floats:
+        return self.machine_.scores(self._histograms(X))
+
+    def _held_out(self, X: Features, Y: Floats) -> tuple[Floats, Floats]:
+        """Scores that owe nothing to the images' own classes, and those classes."""
+        return self.machine_.held_out, Y
 
     def _learn_labels(self, X: Features, Y: Floats) -> None:
         raise NotImplementedError
@@ -38,7 +49,7 @@ class Bag(BaseEstimator):
 
 
 class BagOfWords(Bag):
-    def __init__(self, semantic: bool = False, words: int = WORDS, bands: int = BANDS, seed: int = 0) -> None:
+    def __init__(self, semantic: bool = False, words: int = 100, bands: int = BANDS, seed: int = 0) -> None:
         self.semantic = semantic
         self.words = words
         self.bands = bands
@@ -52,12 +63,19 @@ class BagOfWords(Bag):
     def _histograms(self, X: Features) -> Singles:
         return histograms(self.vocabulary_.grids(X), self.vocabulary_.size, self.bands)
 
+    def _held_out(self, X: Features, Y: Floats) -> tuple[Floats, Floats]:
+        """Semantic words have seen every class label, so they are learned again without a third of each class."""
+        aside = np.sum(Y * Y.cumsum(axis=0), axis=1) % 3 == 2
+        if not self.semantic or not aside.any():
+            return super()._held_out(X, Y)
+        return clone(self)._learn(X[~aside], Y[~aside])._scores(X[aside]), Y[aside]
+
 
 class BagOfTopics(Bag):
     """`beta` is the weight of a patch's neighbours in choosing its topic; zero is plain pLSA."""
 
     def __init__(
-        self, beta: float = 0.25, topics: int = 32, words: int = WORDS, bands: int = BANDS, seed: int = 0
+        self, beta: float = 0.25, topics: int = 64, words: int = 200, bands: int = BANDS, seed: int = 0
     ) -> None:
         self.beta = beta
         self.topics = topics
@@ -70,4 +88,4 @@ class BagOfTopics(Bag):
         self.psi_ = self.topics_.affinities()
 
     def _histograms(self, X: Features) -> Singles:
-        return histograms(self.topics_.labels(X, self.psi_, self.beta), self.topics, self.bands)
+        return histograms(self.topics_.labels(X, self.psi_, self.beta), self.topics_.size, self.bands)

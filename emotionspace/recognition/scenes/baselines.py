@@ -24,20 +24,20 @@ class Frequencies(BaseEstimator):
 
 
 class Likeness:
-    """One kernel on the features: those of every view, with their default weights."""
+    """One kernel on the features: the mean of every view's."""
 
     def __init__(self, X: Features, views: dict[str, slice], words: Words | None, seed: int) -> None:
         self.kernels = Kernels(views, words).fit(X[sample(len(X), LANDMARKS, seed)])
 
     def __call__(self, a: Singles, b: Singles) -> Singles:
-        return self.kernels.mixed(self.kernels.defaults()[None], a, b)[0]
+        count = len(self.kernels.names_)
+        return self.kernels.mixed(np.full((1, count), 1 / count), a, b)[0]
 
 
 class FeatureMachine(BaseEstimator):
     """A least-squares SVM on the features, for one-hot Y.
 
-    How well each category's name fits an image counts as far as it helps to predict the labels: not at all if the
-    names mean nothing.
+    With `words`, how well each category's name fits an image counts too, as far as it helps to predict the labels.
     """
 
     def __init__(self, views: dict[str, slice], words: Words | None = None, seed: int = 0) -> None:
@@ -50,7 +50,7 @@ class FeatureMachine(BaseEstimator):
         self.kernels_ = likeness.kernels
         points = self.kernels_.transform(X)
         self.machine_ = Machine(likeness, points, Y, self.seed)
-        self.calibration_ = Calibration(self._with_hints(self.machine_.held_out, points), Y)
+        self.calibration_ = Calibration(self._with_hints(self.machine_.held_out, points), Y, Y.sum(axis=0) > 0)
         return self
 
     def predict_proba(self, X: Features) -> Floats:

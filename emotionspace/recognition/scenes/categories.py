@@ -15,8 +15,10 @@ def category_question(views: dict[str, slice], words: Words | None) -> Question:
     candidates = [Candidate("The commonest category", Frequencies())]
     if "pooled" in views:
         candidates.append(Candidate("Encoder and SVM", FeatureMachine({"pooled": views["pooled"]})))
+    candidates.append(Candidate("All features and SVM", FeatureMachine(views)))
+    if words:
+        candidates.append(Candidate("All features, the categories' names and SVM", FeatureMachine(views, words)))
     candidates += [
-        Candidate("All features and SVM", FeatureMachine(views, words)),
         Candidate("k-means visual words", BagOfWords(), "patches"),
         Candidate("Semantic visual words", BagOfWords(semantic=True), "patches"),
         Candidate("pLSA topics", BagOfTopics(beta=0), "patches"),

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from emotionspace.recognition.kernels import Singles, chunks, sample
-from emotionspace.stats.arrays import Floats
+from emotionspace.stats.arrays import Floats, Mask
 
 Kernel = Callable[[Singles, Singles], Singles]
 
@@ -56,11 +56,11 @@ class Calibration:
     """p = softmax(sum_k a_k scores_k), with the a_k >= 0 that best predict one-hot Y from held-out scores.
 
     As in Platt's method the targets are softened, here by one image's worth, so that a few images that are all
-    classed rightly do not give certainty. A class that has no example has no probability.
+    classed rightly do not give certainty. A class that was not `seen` in training has no probability.
     """
 
-    def __init__(self, scores: list[Floats], Y: Floats) -> None:
-        self.seen = Y.any(axis=0)
+    def __init__(self, scores: list[Floats], Y: Floats, seen: Mask) -> None:
+        self.seen = seen
         stack = np.stack(scores, axis=-1)[:, self.seen]
         targets = (len(Y) * Y[:, self.seen] + 1 / self.seen.sum()) / (len(Y) + 1)
 

@@ -4,6 +4,7 @@ import warnings
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
@@ -31,7 +32,7 @@ class PLSA(BaseEstimator):
         rng = np.random.default_rng(self.seed)
         # Topics start as documents: from near-equal ones EM leaves so slowly that it seems to have converged.
         starts = counts[np.resize(rng.permutation(len(counts)), self.topics)] + counts.mean(axis=0)
-        tokens = _shares((starts * rng.uniform(0.5, 1.5, starts.shape)).astype(np.float32))
+        tokens = _shares(starts * rng.uniform(0.5, 1.5, starts.shape))
         mixes = self._even(len(counts))
         self.likelihoods_: list[float] = []
         for _ in range(self.max_iter):
@@ -57,5 +58,5 @@ class PLSA(BaseEstimator):
         return np.full((documents, self.topics), 1 / self.topics, np.float32)
 
 
-def _shares(rows: Singles) -> Singles:
-    return np.maximum(rows / np.maximum(rows.sum(axis=1, keepdims=True), TINY), TINY)
+def _shares(rows: NDArray[np.floating]) -> Singles:
+    return np.maximum(rows / np.maximum(rows.sum(axis=1, keepdims=True), TINY), TINY, dtype=np.float32)

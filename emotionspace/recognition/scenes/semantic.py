@@ -12,8 +12,9 @@ from .vocabulary import PATCHES, Projection, Vocabulary, k_means, nearest, some_
 
 COMPONENTS, ALL_COMPONENTS = 16, 256  # at most, for one class and for all together
 FLOOR = 1e-4  # added to every variance, because patches of flat colour are all alike
-CLUSTERS = 400  # before merging
-SOFTENING = 2.0
+CLUSTERS = 400  # before merging; fewer if that would leave each with under PER_CLUSTER patches
+PER_CLUSTER = 50
+SOFTENING = 8  # divides the log likelihoods, or nearly every patch would be sure of one class
 
 
 class SemanticWords(Vocabulary):
@@ -24,14 +25,22 @@ class SemanticWords(Vocabulary):
 
     def __init__(self, X: Features, Y: Floats, size: int, seed: int) -> None:
         members = [np.flatnonzero(column) for column in Y.T if column.any()]
-        by_class = [some_patches(X, rows, 2 * PATCHES // len(members), seed) for rows in members]
-        patches = np.vstack([each[::2] for each in by_class])
+        by_class = [some_patches(X, rows, PATCHES // len(members), seed) for rows in members]
+        patches = np.vstack(by_class)
         self.project = Projection(patches)
-        components = min(COMPONENTS, max(1, ALL_COMPONENTS // len(members)))
-        self.terms = np.array([_mixture(self.project(each), components, seed) for each in by_class], np.float32)
+        mixture = GaussianMixture(
+            min(COMPONENTS, max(1, ALL_COMPONENTS // len(members))),
+            covariance_type="diag",
+            tol=0.02,
+            reg_covar=FLOOR,
+            init_params="random_from_data",
+            random_state=seed,
+        )
+        terms = [mixture_terms(mixture.fit(self.project(each).astype(float))) for each in by_class]
+        self.terms = np.array(terms, np.float32)
 
         posteriors = self.posteriors(patches)
-        self.centres = k_means(np.sqrt(posteriors), CLUSTERS, seed)
+        self.centres = k_means(np.sqrt(posteriors), min(CLUSTERS, len(patches) // PER_CLUSTER), seed)
         joint = np.zeros((len(self.centres), len(members)))
         np.add.at(joint, nearest(np.sqrt(posteriors), self.centres), posteriors / len(posteriors))
         self.word_of = agglomerate(joint, size)[0]
@@ -50,11 +59,8 @@ class SemanticWords(Vocabulary):
         return self.word_of[nearest(np.sqrt(self.posteriors(patches)), self.centres)]
 
 
-def _mixture(points: Singles, components: int, seed: int) -> Floats:
-    """Each component's log weight and density, as coefficients of (x², x, 1), so that one product scores them all."""
-    mixture = GaussianMixture(
-        components, covariance_type="diag", tol=0.02, reg_covar=FLOOR, init_params="random_from_data", random_state=seed
-    ).fit(points.astype(float))
+def mixture_terms(mixture: GaussianMixture) -> Floats:
+    """Each component's log of weight times density, as coefficients of (x², x, 1), so that one product scores all."""
     mean, precision = mixture.means_, mixture.precisions_
-    constant = np.log(mixture.weights_) + np.sum(np.log(precision) - precision * mean**2, axis=1) / 2
+    constant = np.log(mixture.weights_) + np.sum(np.log(precision / (2 * np.pi)) - precision * mean**2, axis=1) / 2
     return np.column_stack([-precision / 2, precision * mean, constant])

@@ -14,18 +14,20 @@ from .sharing import shared
 from .vocabulary import KMeansWords
 
 DOCUMENTS = 1000  # images that topics are learned from
+PER_TOPIC = 4  # images at least, or a topic is just one training image and says little about new ones
 
 
 class Topics:
     def __init__(self, X: Features, words: int, topics: int, pairs: bool, seed: int) -> None:
         self.vocabulary, self.pairs = KMeansWords.of(X, words, seed), pairs
         self.examples = self.vocabulary.grids(X)[sample(len(X), DOCUMENTS, seed)]
-        self.model = PLSA(topics, seed=seed).fit(self._tokens(self.examples))
+        self.size = min(topics, max(2, len(X) // PER_TOPIC))
+        self.model = PLSA(self.size, seed=seed).fit(self._tokens(self.examples))
 
     @classmethod
     def of(cls, X: Features, words: int, topics: int, pairs: bool, seed: int) -> Self:
         """No label enters, so every candidate that is fitted to this array can use the same ones."""
-        return shared(X, (cls, words, topics, pairs, seed), lambda: cls(X, words, topics, pairs, seed))
+        return shared(X, ("topics", words, topics, pairs, seed), lambda: cls(X, words, topics, pairs, seed))
 
     def mixes(self, X: Features) -> Singles:
         """P(z | d), as images x topics."""
@@ -34,7 +36,7 @@ class Topics:
 
     def affinities(self) -> Singles:
         """psi, from the topics that patches have without context."""
-        return affinities(self._evidence(self.examples).argmax(axis=-1), self.model.topics)
+        return affinities(self._evidence(self.examples).argmax(axis=-1), self.size)
 
     def labels(self, X: Features, psi: Singles, beta: float) -> Integers:
         """Each patch's topic, as images x GRID x GRID. The tokens must be single words."""

@@ -3,7 +3,6 @@
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from emotionspace.recognition.kernels import Features, Singles, chunks, sample
 from emotionspace.stats.arrays import Integers
@@ -56,7 +55,7 @@ class KMeansWords(Vocabulary):
     @classmethod
     def of(cls, X: Features, size: int, seed: int) -> Self:
         """No label enters, so every candidate that is fitted to this array can use the same one."""
-        return shared(X, (cls, size, seed), lambda: cls(X, size, seed))
+        return shared(X, ("words", size, seed), lambda: cls(X, size, seed))
 
     def words(self, patches: Singles) -> Integers:
         return nearest(self.project(patches), self.centres)
@@ -72,8 +71,10 @@ def k_means(points: Singles, size: int, seed: int) -> Singles:
     """At most `size` centres. One that attracts no point is dropped, as happens with images of flat colour."""
     centres = points[sample(len(points), size, seed)]
     for _ in range(ROUNDS):
-        _, cluster, sizes = np.unique(nearest(points, centres), return_inverse=True, return_counts=True)
-        centres = csr_array((1 / sizes[cluster], (cluster, np.arange(len(points)))), dtype=np.float32) @ points
+        cluster = nearest(points, centres)
+        sizes = np.unique(cluster, return_counts=True)[1]
+        sums = np.add.reduceat(points[cluster.argsort()], sizes.cumsum() - sizes)
+        centres = sums / sizes[:, None].astype(np.float32)
     return centres
 
 
