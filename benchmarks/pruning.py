@@ -67,7 +67,7 @@ def kept(images: Collection, searcher: Searcher, seed: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--images", type=int, default=1_000_000)
-    parser.add_argument("--queries", type=int, default=8)
+    parser.add_argument("--queries", type=int, default=4)
     arguments, rng = parser.parse_args(), np.random.default_rng(1)
     images, clusters = synthetic(arguments.images, rng)
     shares: dict[str, list[float]] = {}
