@@ -1,7 +1,8 @@
 """How people will disagree: the shares of viewers who choose each emotion, or each grade of a scale."""
 
-from .emotions import best_estimator, emotion_links, shares_question
+from .emotions import best_estimator, shares_question
 from .grades import GradeShares, grade_shares
+from .links import emotion_links, vote_links
 from .low_rank import LowRankShares
 from .measures import MEASURES
 
@@ -13,4 +14,5 @@ __all__ = [
     "emotion_links",
     "grade_shares",
     "shares_question",
+    "vote_links",
 ]

@@ -7,7 +7,8 @@ import numpy as np
 
 from emotionspace.stats.arrays import Floats
 
-STEPS, TOLERANCE = 100, 1e-2
+STEPS = 100
+WEIGHT_TOLERANCE, PRECISION_TOLERANCE = 1e-2, 1e-3  # relative
 
 
 class Weights:
@@ -21,8 +22,10 @@ class Weights:
     def solve(self, precision: Floats) -> Floats:
         values, vectors = np.linalg.eigh(precision)
         curvature = 2 * self._values[:, :, None] * values[:, None]
-        rho = np.maximum(np.median(curvature, axis=(1, 2), keepdims=True), 1e-6)
+        rho = np.maximum(curvature.mean(axis=(1, 2), keepdims=True), 1e-6)
         pull, copies, duals = 2 * self._C @ precision, self._copies, self._duals / rho
+        # W itself may be zero, so its error is set against the size that it would have without the penalties.
+        size = np.linalg.norm(self._vectors.mT @ pull @ vectors / (curvature + rho))
         for _ in range(STEPS):
             # 2 A W Ω + 2 ρ W = target, which is diagonal in the eigenvectors of A and of Ω.
             target = self._vectors.mT @ (pull + rho * (copies - duals).sum(axis=0)) @ vectors
@@ -30,7 +33,7 @@ class Weights:
             low_rank = shrink_singular_values(W + duals[0], self._nuclear / rho)
             before, copies = copies, np.array([low_rank, shrink_rows(W + duals[1], self._rows / rho)])
             duals += W - copies
-            if _settled(W, copies, before):
+            if _settled(W, copies, before, WEIGHT_TOLERANCE * size):
                 break
         self._copies, self._duals = copies, duals * rho
         return copies[0]
@@ -52,7 +55,7 @@ class Precision:
             before = sparse
             sparse = np.sign(dense + dual) * np.maximum(np.abs(dense + dual) - self._threshold / rho, 0)
             dual += dense - sparse
-            if _settled(dense, sparse, before, TOLERANCE / 10):
+            if _settled(dense, sparse, before, PRECISION_TOLERANCE * np.linalg.norm(dense)):
                 break
         self._sparse, self._dual = sparse, dual * rho
         return sparse
@@ -73,6 +76,5 @@ def _kept(length: Floats, by: Floats) -> Floats:
     return np.maximum(length - by, 0) / np.maximum(length, 1e-300)
 
 
-def _settled(point: Floats, copies: Floats, before: Floats, tolerance: float = TOLERANCE) -> bool:
-    gap = max(np.linalg.norm(point - copies), np.linalg.norm(copies - before))
-    return bool(gap <= tolerance * max(float(np.linalg.norm(point)), 1e-2))
+def _settled(point: Floats, copies: Floats, before: Floats, within: np.floating) -> bool:
+    return bool(max(np.linalg.norm(point - copies), np.linalg.norm(copies - before)) <= within)

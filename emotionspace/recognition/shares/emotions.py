@@ -1,11 +1,6 @@
-"""What shares of the viewers will choose each emotion, and which emotions go together?"""
-
-import numpy as np
-
-from emotionspace.stats.arrays import Floats
+"""What shares of the viewers will choose each emotion?"""
 
 from ..contest import Candidate, Question
-from ..kernels import Features
 from ..words import Words
 from .baselines import MeanShares, RidgeShares
 from .latent import ProcessShares
@@ -32,10 +27,3 @@ def shares_question(views: dict[str, slice], words: Words | None) -> Question:
         Candidate(PAPER, LowRankShares(views)),
     ]
     return Question(candidates, MEASURES)
-
-
-def emotion_links(X: Features, Y: Floats, views: dict[str, slice]) -> Floats:
-    """The partial correlations -Ω_jk / √(Ω_jj Ω_kk) of what the pixels leave unexplained, with a zero diagonal."""
-    precision = LowRankShares(views).fit(X, Y).model_.precision_[0]
-    root = np.sqrt(precision.diagonal())
-    return (np.diag(precision.diagonal()) - precision) / np.outer(root, root)

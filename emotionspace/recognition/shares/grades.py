@@ -18,11 +18,13 @@ from .ordered import GivenMean
 
 GIVEN_MEAN = "The usual shares at the predicted mean"
 WITH_SPREAD = "The predicted mean, and the spread from the pixels"
+FEW = 80  # images, beyond which the low-rank penalty eases; tuning it would cost ten times the whole contest
 
 
 @dataclass(frozen=True)
 class GradeShares:
     contest: Contest  # its scores are means over images and scales, and its `held_out` is rows x scales x grades
+    methods: list[str]  # a name for each row of those scores
     rows: Integers  # the rated images that it learnt from
     components: Components
 
@@ -54,11 +56,11 @@ def grade_shares(
         Candidate(MEAN, MeanShares()),
         Candidate(GIVEN_MEAN, GivenMean(), "estimates"),
         Candidate(WITH_SPREAD, GivenMean(spread=True), "both"),
-        Candidate(PAPER, LowRankRegression(components.family_)),
+        Candidate(PAPER, LowRankRegression(components.family_, strength=min(1, FEW / len(rows)))),
     ]
     inputs, Y = _inputs(components, X[rows], estimates[rows]), counts[rows].astype(float)
     contest = hold_contest(Question(candidates, MEASURES), inputs, Y, groups[rows], progress, seed)
-    return GradeShares(contest, rows, components)
+    return GradeShares(contest, [each.name for each in candidates], rows, components)
 
 
 def _inputs(components: Components, X: Features, estimates: Floats) -> Inputs:

@@ -18,7 +18,7 @@ from .measures import kl
 
 ROUNDS, TOLERANCE = 50, 1e-3
 EPSILON = 0.1  # of the shares' mean variance; without it S is singular, because shares sum to one
-STRENGTHS, AGREEMENTS, INNER_FOLDS = (0.25, 0.5, 1.0), (0.01, 0.3), 3
+STRENGTHS, AGREEMENTS, INNER_FOLDS = (0.125, 0.25, 0.5, 1.0), (0.03, 0.3, 1.0), 3
 
 
 class LowRankRegression(BaseEstimator):

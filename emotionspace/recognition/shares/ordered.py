@@ -17,7 +17,7 @@ from .baselines import departures, mean_shares
 from .multinomial import fit_multinomial
 
 PENALTIES = np.geomspace(1e-3, 10, 9)  # per image, on components whose variances sum to one in each view
-PRECISIONS = np.array([0.1, 1, 20, 20])  # of the weights on 1, the estimate, its square and the spread
+PRECISIONS = np.array([0.1, 1, 20, 4])  # of the weights on 1, the estimate, its square and the spread
 MOST_VOTES = 10  # that an image counts for: more would not make up for the error in its estimate
 
 
