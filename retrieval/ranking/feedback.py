@@ -14,8 +14,9 @@ from .order import best
 from .taste import Taste
 
 # Among a million images, some poor match always suits a few marks by chance. So past the query's best `DEPTH`, an
-# image loses `PULL` for each SD that it falls short of them, and then the winners are nearly all in the `SHORTLIST`.
-DEPTH, PULL, SHORTLIST = 1000, 1.25, 5000
+# image loses `PULL` times the log of how many times deeper it lies, and the winners are nearly all in the `SHORTLIST`.
+# Depth is by rank, because at the short end of a skewed scale a great many images score almost alike.
+DEPTH, PULL, SHORTLIST = 1000, 0.75, 5000
 LEADERS = 30, 500  # the least and most of the best images on which movement is measured; in between, a quarter
 APART = 0.01  # between the marked images' scores and the rest
 
@@ -53,10 +54,10 @@ def rank(
     approved = np.isin(marked, liked)
     taste = Taste(collection, scores, marked, approved, asked or {})
     candidates = best(scores, SHORTLIST + top + len(marked) if prune else len(scores), allowed)
-    floor = scores[candidates[:DEPTH]].min(initial=np.inf)
     shown = ~np.isnan(scores[marked]) & (True if allowed is None else allowed[marked])
     rows = np.sort(np.append(candidates[~np.isin(candidates, marked)], marked[shown]))
-    learnt = taste.scores(rows) - PULL * np.maximum(floor - scores[rows], 0)
+    depths = np.searchsorted(-scores[candidates], -scores[rows])
+    learnt = (taste.scores(rows) - PULL * np.log(np.maximum(depths / DEPTH, 1))).astype(np.float32)
 
     # The searcher has seen the marked images, so their word on those outranks any estimate.
     up, down = np.isin(rows, marked[approved]), np.isin(rows, marked[~approved])
