@@ -91,9 +91,8 @@ def tags(data: LabelledImages) -> None:
 def _read(data: LabelledImages) -> tuple[Inputs, Words]:
     start = time.process_time()
     described = np.array([patches.describe(file.read_bytes()) for file in data.files], np.float16)
-    print(
-        f"\n{len(described)} images; patches take {1000 * (time.process_time() - start) / len(described):.0f} ms each"
-    )
+    each = (time.process_time() - start) / len(described)
+    print(f"\n{len(described)} images; describing the patches of one takes {1000 * each:.0f} ms")
     words = read_words([("", label) for label in data.labels], TextEncoder().encode)
     return {"features": data.X, "patches": described}, words
 

@@ -12,6 +12,7 @@ from .sharing import shared
 
 AXES = 32
 PATCHES = 20_000  # that a vocabulary is learned from
+PER_IMAGE = 100  # of them at most, on average: neighbouring patches are much alike
 ROUNDS = 10  # of Lloyd's algorithm: words need to cover the patches, not to be a local optimum
 BATCH = 16  # images whose patches' distances to every word fit in the processor's cache
 
@@ -63,7 +64,7 @@ class KMeansWords(Vocabulary):
 
 def some_patches(X: Features, rows: Integers, most: int, seed: int) -> Singles:
     """At most `most` of these images' patches, at random."""
-    images, places = np.divmod(sample(len(rows) * GRID**2, most, seed), GRID**2)
+    images, places = np.divmod(sample(len(rows) * GRID**2, min(most, PER_IMAGE * len(rows)), seed), GRID**2)
     return _patches(X.reshape(len(X), GRID**2, DEPTH)[rows[images], places])
 
 
@@ -74,7 +75,7 @@ def k_means(points: Singles, size: int, seed: int) -> Singles:
         cluster = nearest(points, centres)
         sizes = np.unique(cluster, return_counts=True)[1]
         sums = np.add.reduceat(points[cluster.argsort()], sizes.cumsum() - sizes)
-        centres = sums / sizes[:, None].astype(np.float32)
+        centres = np.divide(sums, sizes[:, None], dtype=np.float32)
     return centres
 
 
