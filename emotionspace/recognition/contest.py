@@ -113,7 +113,7 @@ def _predictions(question: Question, inputs: Inputs, Y: Floats, train: Mask, tes
     )
 
 
-def _best(question: Question, Y: Floats, predictions: Floats) -> int:
+def _best(question: Question, Y: Floats, predictions: np.ndarray) -> int:
     deciding = question.measures[0]
     figures = np.array([average(deciding.of(Y, each.astype(float))) for each in predictions])
     return int(np.argmax(np.nan_to_num(figures if deciding.higher_is_better else -figures, nan=-np.inf)))

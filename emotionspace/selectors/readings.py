@@ -78,7 +78,8 @@ class Readings:
         if self.beats_chance("category"):
             blank = np.flatnonzero(names == "")
             predicted = self.stored("category", "predicted", stimuli.id.to_numpy()[blank])
-            blank, predicted = (each[~np.isnan(predicted[:, 0])] for each in (blank, predicted))
+            is_tagged = ~np.isnan(predicted[:, 0])
+            blank, predicted = blank[is_tagged], predicted[is_tagged]
             labels = np.array(self.answers["category"].content.labels, dtype=object)
             names[blank], confidence[blank] = labels[predicted.argmax(axis=1)], predicted.max(axis=1)
         return names, confidence

@@ -1,7 +1,9 @@
 """What one user has kept of their searches."""
 
+import re
+
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
+from django.urls.converters import UUIDConverter
 
 from retrieval.models import Example, SavedSearch, Sense
 from surveys.models import Study
@@ -16,7 +18,5 @@ def saved_searches(study: Study, user: User) -> list[SavedSearch]:
 
 
 def find_example(study: Study, key: str) -> Example | None:
-    try:
-        return None if study.is_public_view else Example.objects.filter(study=study, pk=key).first()
-    except ValidationError:
-        return None
+    is_key = re.fullmatch(UUIDConverter.regex, key)
+    return Example.objects.filter(study=study, pk=key).first() if is_key and not study.is_public_view else None
