@@ -44,11 +44,16 @@ def test_a_flat_image_is_evenly_salient():
 
 
 def test_a_row_holds_unit_vectors_and_saliency_in_reading_order(regions):
-    rows = regions.encode([saved(disc(colour, 1, 5)) for colour in ("red", "green")])
-    assert rows.shape == (2, WIDTH) and rows.dtype == np.float32 and rows[0].astype(np.float16).nbytes < 80_000
-    (red, green), (salient, _) = split(rows)
-    assert np.linalg.norm(red, axis=1) == pytest.approx(1, abs=1e-5)
-    assert salient.argmax() == np.sum(red * green, axis=1).argmin() == 1 * GRID + 5
+    image = disc("white", 1, 5)
+    image.paste("red", (0, 0, 40 * 3, 30 * GRID))
+    rows = regions.encode([saved(image)])
+    assert rows.shape == (1, WIDTH) and rows.dtype == np.float32 and rows.astype(np.float16).nbytes < 80_000
+    (vectors,), (salient,) = split(rows)
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
+    assert salient.reshape(GRID, GRID)[:, 4:].argmax() == np.ravel_multi_index((1, 1), (GRID, 3))
+    # The image changes from left to right, so its columns differ more than its rows.
+    grid = vectors.reshape(GRID, GRID, -1)
+    assert grid.mean(axis=0).var(axis=0).sum() > 1.5 * grid.mean(axis=1).var(axis=0).sum()
 
 
 def test_an_unreadable_file_gets_nan(regions):
