@@ -52,4 +52,5 @@ def split(rows: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDArray[np.f
     """The vectors, images x regions x channels, and the saliency, images x regions. An unreadable image is blank."""
     rows = rows.astype(np.float32)
     rows[np.isnan(rows[:, -1])] = np.append(np.zeros(rows.shape[1] - REGIONS), np.full(REGIONS, 1 / REGIONS))
-    return rows[:, :-REGIONS].reshape(len(rows), REGIONS, rows.shape[1] // REGIONS - 1), rows[:, -REGIONS:]
+    vectors = rows[:, :-REGIONS].reshape(len(rows), REGIONS, rows.shape[1] // REGIONS - 1)
+    return vectors, rows[:, -REGIONS:].copy()  # a view would keep all the vectors in memory
