@@ -121,6 +121,7 @@ CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
         "img-src": [SELF, "blob:", "data:"],
+        "media-src": [SELF, "blob:"],
         "style-src": [SELF, NONCE],
         "base-uri": [NONE],
         "form-action": [SELF],

@@ -1,19 +1,21 @@
-"""The stored forms of an image, kept under its original's content hash."""
+"""The stored forms of an image or a clip, kept under its original's content hash."""
 
 import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal, get_args
+from typing import IO, Literal, get_args
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from jobs.errors import Refusal
 from jobs.progress import Progress
@@ -23,6 +25,8 @@ from .reading import limits
 from .reading.folders import ImageFile
 
 Form = Literal["original", "display", "thumbnail"]
+FILE_FIELDS = ["digest", "media_type", "colour", "seconds"]  # of a stimulus, in the order of Staged
+BLOCK = 2**18
 
 
 def location(form: Form, digest: str) -> str:
@@ -30,24 +34,53 @@ def location(form: Form, digest: str) -> str:
 
 
 def read(form: Form, digest: str) -> bytes:
-    with default_storage.open(location(form, digest)) as file:
+    with opened(form, digest) as file:
         return file.read()
 
 
-def original_suffix(digest: str) -> str:
+def opened(form: Form, digest: str) -> IO[bytes]:
+    return default_storage.open(location(form, digest))
+
+
+def original_suffix(stimulus: Stimulus) -> str:
     from PIL import Image
 
     from .reading.renditions import FORMATS
 
-    with default_storage.open(location("original", digest)) as file:
+    with opened("original", stimulus.digest) as file:
+        if stimulus.is_clip:  # by its first bytes; QuickTime's and MP4's are read alike
+            return {b"RIFF": ".avi", b"\x1aE\xdf\xa3": ".mkv"}.get(file.read(4), ".mp4")
         return "." + str(Image.open(file, formats=FORMATS).format).lower().replace("mpo", "jpeg")
 
 
-def respond(stimulus: Stimulus, form: Literal["display", "thumbnail"]) -> HttpResponse:
-    """The image as an HTTP response that names no file, and that shared caches must not keep."""
+def respond(request: HttpRequest, stimulus: Stimulus, form: Literal["display", "thumbnail"]) -> HttpResponseBase:
+    """The picture as an HTTP response that names no file, and that shared caches must not keep."""
     media_type = stimulus.media_type if form == "display" else "image/jpeg"
-    headers = {"Cache-Control": "private, max-age=86400"}
-    return HttpResponse(read(form, stimulus.digest), content_type=media_type, headers=headers)
+    headers = {"Cache-Control": "private, max-age=86400", "Content-Type": media_type}
+    if form == "display" and stimulus.is_clip:
+        return _in_parts(request, location(form, stimulus.digest), headers)
+    return HttpResponse(read(form, stimulus.digest), headers=headers)
+
+
+def _in_parts(request: HttpRequest, name: str, headers: dict[str, str]) -> HttpResponseBase:
+    """A player seeks by asking for a range of bytes, and Safari plays nothing without."""
+    size, asked = (
+        default_storage.size(name),
+        re.fullmatch(r"bytes=(\d{1,15})-(\d{0,15})", request.headers.get("Range", "")),
+    )
+    start, end = (int(asked[1]), min(size, int(asked[2] or size) + 1)) if asked else (0, size)
+    if start >= end:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+
+    def blocks() -> Iterator[bytes]:
+        with default_storage.open(name) as file:
+            file.seek(start)
+            for at in range(start, end, BLOCK):
+                yield file.read(min(BLOCK, end - at))
+
+    headers |= {"Accept-Ranges": "bytes", "Content-Length": str(end - start)}
+    headers |= {"Content-Range": f"bytes {start}-{end - 1}/{size}"} if asked else {}
+    return StreamingHttpResponse(blocks(), status=206 if asked else 200, headers=headers)
 
 
 def delete_unused(digests: set[str]) -> None:
@@ -63,6 +96,7 @@ class Staged:
     digest: str = ""
     media_type: str = ""
     colour: str = ""
+    seconds: float | None = None
     problem: str = ""
 
 
@@ -91,20 +125,52 @@ class Staging:
                     default_storage.save(name, _Movable(file, str(path)))
 
     def _check(self, file: ImageFile, known: dict[str, Staged]) -> Staged:
-        from .reading.renditions import render  # the web process has no other use for Pillow
-
         try:
-            limits.check_size(str(file.path), file.size, limits.IMAGE_BYTES)
-            data = file.contents()
-            if (digest := hashlib.sha256(data).hexdigest()) in known:
-                return known[digest]
-            renditions = render(str(file.path), data)
+            return self._check_clip(file, known) if file.is_clip else self._check_still(file, known)
         except Refusal as refusal:
             return Staged(problem=str(refusal))
+
+    def _check_still(self, file: ImageFile, known: dict[str, Staged]) -> Staged:
+        from .reading.renditions import render  # the web process has no other use for Pillow
+
+        limits.check_size(str(file.path), file.size, limits.IMAGE_BYTES)
+        data = b"".join(file.blocks())
+        if (digest := hashlib.sha256(data).hexdigest()) in known:
+            return known[digest]
+        renditions = render(str(file.path), data)
         (folder := self.folder / digest).mkdir(exist_ok=True)
         for form, content in zip(get_args(Form), (data, renditions.display, renditions.thumbnail), strict=True):
             (folder / form).write_bytes(content)
         return Staged(digest, renditions.media_type, renditions.colour)
+
+    def _check_clip(self, file: ImageFile, known: dict[str, Staged]) -> Staged:
+        from .reading.renditions import miniature
+
+        limits.check_size(str(file.path), file.size, limits.CLIP_BYTES)
+        require_video(f"“{file.path}” is a clip")
+        from .reading.clips import transcode
+
+        with tempfile.TemporaryDirectory(dir=self.folder.parent) as scratch:
+            original, display, thumbnail = (Path(scratch, form) for form in get_args(Form))
+            hashed = hashlib.sha256()
+            with original.open("wb") as copy:
+                for block in file.blocks():
+                    hashed.update(block)
+                    copy.write(block)
+            if (digest := hashed.hexdigest()) in known:
+                return known[digest]
+            seconds, middle = transcode(str(file.path), original, display)
+            small, colour = miniature(middle)
+            thumbnail.write_bytes(small)
+            (self.folder / digest).mkdir(exist_ok=True)
+            for path in (original, display, thumbnail):
+                path.replace(self.folder / digest / path.name)
+        return Staged(digest, "video/mp4", colour, seconds)
+
+
+def require_video(cause: str) -> None:
+    if not find_spec("av"):
+        raise Refusal(f'{cause}, which needs the video extra: pip install "affectmap[video]".')
 
 
 class _Movable(File):

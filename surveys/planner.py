@@ -24,13 +24,16 @@ class Forecast:
     warnings: list[str]
 
 
-def forecast(design: Design, *, images: int, practice: int, scales: int, seconds_per_image: float | None) -> Forecast:
+def forecast(
+    design: Design, *, images: int, practice: int, scales: int, seconds_per_image: float | None, watching: float = 0
+) -> Forecast:
+    """`watching` is the mean length of the stimuli, an image's being zero. Answers are timed from a clip's end."""
     study, each = design.study, min(design.per_participant, images)
     participants = math.ceil(images * design.target / each) if each else 0
     trials = each + practice + min(design.repeats, each) + (design.checks if scales else 0)
     lines = scales + bool(study.emotions)
     seconds = seconds_per_image or (design.viewing_seconds or SECONDS_TO_LOOK) + SECONDS_PER_LINE * lines
-    minutes = (SECONDS_TO_START + trials * seconds) / 60
+    minutes = (SECONDS_TO_START + trials * (seconds + watching)) / 60
     margin = 1.96 * RATER_SD_AS_SHARE_OF_RANGE * max(0, len(study.grades) - 1) / math.sqrt(design.target)
     warnings = _analysis_warnings(images, scales) + _collection_warnings(design, scales, minutes)
     return Forecast(participants, each, minutes, participants * minutes / 60 * design.hourly_pay, margin, warnings)

@@ -1,7 +1,10 @@
 """Small inputs that tests make for themselves."""
 
 import hashlib
+import itertools
+from fractions import Fraction
 
+import av
 import numpy as np
 import pandas as pd
 from PIL import Image
@@ -31,3 +34,34 @@ def panel_ratings(truth, raters=24, seed=0, noise=1.0):
         .assign(rater=f"r{seed}-{index}", gender="fm"[index % 2], age=18 + index)
         for index in range(raters)
     ).rename_axis("image")
+
+
+def write_clip(path, frames, times=None, codec="libx264", rotation=0, mirrored=False, sound=False, **settings):
+    """From RGB arrays, at ten frames a second unless each has its own time."""
+    frames = iter(frames)
+    first = next(frames)
+    with av.open(str(path), "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as output:
+        output.metadata["location"] = "+48.8577+002.295/"
+        stream = output.add_stream(codec, 10, width=first.shape[1], height=first.shape[0], time_base=Fraction(1, 1000))
+        stream.codec_context.time_base = Fraction(1, 1000)
+        for name, value in settings.items():
+            setattr(stream.codec_context, name, value)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
+        audio = sound and output.add_stream("libopus" if path.suffix == ".webm" else "aac", 48_000, layout="mono")
+        for at, pixels in enumerate(itertools.chain([first], frames)):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels, np.uint8), "rgb24")
+            frame.pts, frame.time_base = round(1000 * (times[at] if times else at / 10)), Fraction(1, 1000)
+            output.mux(stream.encode(frame))
+            if audio:
+                tone = av.AudioFrame.from_ndarray(
+                    np.sin(np.arange(4800, dtype="f4") * np.pi / 50)[None] / 2, "flt", "mono"
+                )
+                tone.sample_rate, tone.pts, tone.time_base = 48_000, 4800 * at, Fraction(1, 48_000)
+                output.mux(audio.encode(tone))
+        output.mux([*stream.encode(None), *(audio.encode(None) if audio else [])])
+    return path
+
+
+def flat(colour, frames=1, size=(48, 64)):
+    return [np.full((*size, 3), colour, np.uint8)] * frames

@@ -11,6 +11,7 @@ import pandas as pd
 
 from emotionspace.models import Comparison, Space
 from emotionspace.selectors.placed import Placed
+from emotionspace.selectors.readings import readings_of
 from emotionspace.stats.arrays import Floats, Integers
 from emotionspace.stats.solution import SCALES_AS_AXES
 
@@ -94,7 +95,8 @@ class Collection:
         placed, study = self.placed, self.space.study
         has_values = rows is not None or len(placed.stimuli) * len(self.axes) <= MOST_VALUES
         rows = np.arange(len(placed.stimuli)) if rows is None else rows
-        images = placed.stimuli.iloc[rows]
+        images, readings = placed.stimuli.iloc[rows], readings_of(study)
+        images = images.assign(category=readings.categories(images)[0])
         categories = images.category[images.category != ""].value_counts().sort_index()
         names = categories.sort_values(ascending=False, kind="stable").index
         return {
@@ -105,6 +107,10 @@ class Collection:
             "images": {name: images[name].tolist() for name in ("id", "name", "colour")}
             | {"category": names.get_indexer(pd.Index(images.category)).tolist()},
             "categories": names.tolist(),  # the commonest first; an image without one has -1
+            "has_recognised": readings.beats_chance("category"),
+            "tags": [
+                {"name": name, "rows": np.flatnonzero(has).tolist()} for name, has in readings.tags(images.id).items()
+            ],
             "adjectives": [placed.norms.scales[scale]._asdict() for scale in self.space.solution.columns],
             "axes": [
                 _described(axis) | ({"values": listed(axis.values()[rows])} if has_values else {}) for axis in self.axes

@@ -23,7 +23,7 @@ from .collection import Collection
 
 MOST_IMAGES, MOST_PICTURES = 10_000, 1_500
 PICTURE_SIDE = 160
-ENTRY, STYLES = "js/map.js", ["affectmap.css", "map.css"]
+ENTRY = "js/map.js"
 IMPORT = re.compile(r'(?<=from ")\.[^"]+\.js(?=";)')
 
 
@@ -51,7 +51,7 @@ def write_map(study: Study, file: IO[bytes], progress: Progress = silent) -> lis
         "offline": True,
         "notes": notes,
         "embedded": {"scene": scene, "pictures": pictures},
-        "styles": "\n".join(map(_static, STYLES)),
+        "styles": _static("affectmap.css"),
         "plotly": _static("plotly/plotly.min.js").replace("</script", r"<\/script"),
         "import_map": json.dumps({"imports": _modules()}),
         "entry": ENTRY,

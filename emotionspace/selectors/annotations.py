@@ -1,6 +1,7 @@
 """A study's annotation."""
 
 import pandas as pd
+from django.db.models import QuerySet
 
 from emotionspace.models import Annotation, Recognition
 from jobs.errors import Refusal
@@ -27,10 +28,15 @@ def results_version(study: Study) -> str:
 
 def last_annotated(study: Study) -> tuple[str, str]:
     """A name for the last time that the study was annotated, and the features used; both blank if it never was."""
-    for model in (Annotation, Recognition):
-        if found := model.objects.filter(study=study).order_by("pk").values_list("pk", "options").first():
-            return f"{model.__name__}{found[0]}", found[1]["features"]
+    for results in (Annotation.objects.filter(study=study), recognitions_of(study)):
+        if found := results.values_list("pk", "options").first():
+            return f"{results.model.__name__}{found[0]}", found[1]["features"]
     return "", ""
+
+
+def recognitions_of(study: Study) -> QuerySet[Recognition]:
+    """Those that annotating gives."""
+    return Recognition.objects.filter(study=study, question__in=Recognition.Question).order_by("pk")
 
 
 def suggested_stimuli(annotation: Annotation) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from jobs.errors import Refusal
 from surveys.models import Study
 from surveys.selectors.cache import Latest
 
-from .annotations import results_version
+from .annotations import recognitions_of, results_version
 from .lessons import categories_of, fingerprint, votes_of
 from .norms import study_norms
 
@@ -25,7 +25,7 @@ class Readings:
 
     def __init__(self, study: Study) -> None:
         self.study, self.emotions = study, list(study.emotions)
-        self.answers = {each.question: each for each in Recognition.objects.filter(study=study).order_by("pk")}
+        self.answers = {each.question: each for each in recognitions_of(study)}
         self._rows = {question: pd.Index(each.content.stimuli) for question, each in self.answers.items()}
 
     @cached_property

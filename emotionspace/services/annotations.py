@@ -5,7 +5,8 @@ from pathlib import Path
 
 from django.db import transaction
 
-from emotionspace.models import Annotation, Computed, Recognition
+from emotionspace.models import Annotation, Computed
+from emotionspace.selectors.annotations import recognitions_of
 from emotionspace.selectors.lessons import lessons_of
 from jobs.errors import Refusal
 from jobs.progress import Progress, silent
@@ -43,7 +44,7 @@ def annotate(
     progress("Saving", 0, 0)
     with transaction.atomic():
         Annotation.objects.filter(study=study).delete()
-        Recognition.objects.filter(study=study).delete()
+        recognitions_of(study).delete()
         for result in results:
             result.save()
     return [*pixels.problems, *lessons.notes, *refusals]

@@ -33,7 +33,7 @@ def recognise_emotions(pixels: Pixels) -> list[Computed]:
 
     with threadpool_limits(1):
         of_shares = lesson.answer(shares.shares_question(views, words))
-        of_shares["links"] = shares.emotion_links(lesson.inputs("features"), lesson.Y, views)
+        of_shares["links"] = shares.vote_links(lesson.Y)
 
         of_emotion = lesson.answer(attention.emotion_question(views, words, lesson.labels, has_regions))
         of_emotion["top"], of_emotion["positive"] = attention.read_off(of_emotion["predicted"], lesson.labels)

@@ -33,7 +33,7 @@ TABLES = {
     "loadings": Table("space", spaces.loadings, "with communalities"),
     "loading_intervals": Table("bootstrap", spaces.loading_intervals, "from a bootstrap over images"),
     "coordinates": Table("space", spaces.coordinates, "each image's factor scores"),
-    "regions": Table("bootstrap", spaces.regions, "their covariance, from a bootstrap over raters"),
+    "coordinate_errors": Table("bootstrap", spaces.coordinate_errors, "their covariance, from a bootstrap over raters"),
     "factors": Table("space", spaces.factors, "their names, correlations and variance"),
     "eigenvalues": Table("space", spaces.eigenvalues, "with parallel analysis"),
     "adequacy": Table("space", spaces.adequacy, "KMO by scale"),

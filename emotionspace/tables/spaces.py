@@ -27,7 +27,7 @@ def coordinates(space: Space) -> pd.DataFrame:
     return table.dropna(subset="F1")
 
 
-def regions(bootstrap: Bootstrap) -> pd.DataFrame:
+def coordinate_errors(bootstrap: Bootstrap) -> pd.DataFrame:
     """Each image's covariance matrix, a row for each factor."""
     space, covariances = bootstrap.space, bootstrap.content.regions
     names = pd.Series(space.stimuli).map(dict(space.study.stimuli.values_list("pk", "name")))

@@ -1,5 +1,6 @@
 // The rating page: shows each trial at once, and leaves the sending to the outbox.
 
+import { watch } from "./clips.js";
 import { Outbox } from "./outbox.js";
 import { Pictures } from "./pictures.js";
 
@@ -38,10 +39,16 @@ function setWaiting(waiting) {
   form.classList.toggle("waiting", waiting);
 }
 
+function setWatching(watching) {
+  $("#watch").hidden = !watching;
+  form.classList.toggle("watching", watching);
+}
+
 async function show(next) {
   const hadFocus = lines.contains(document.activeElement);
   position = next;
   setWaiting(true);
+  setWatching(false);
   for (const input of lines.querySelectorAll(":checked")) input.checked = false;
   $("#incomplete").hidden = true;
   form.classList.remove("incomplete");
@@ -58,10 +65,20 @@ async function show(next) {
 
   const image = await pictures.at(position);
   if (position !== next) return;
-  if (image) shown.replaceChildren(Object.assign(image, { alt: shown.dataset.alt }));
+  const draft = JSON.parse(outbox.read("draft") ?? "{}");
+  if (trial.clip) {
+    shownAt = performance.now();
+    const watched = watch(image, shown);
+    // A draft means that it was watched before the page was reloaded.
+    if (draft.position !== position) {
+      setWatching(true);
+      await watched;
+      if (position !== next) return;
+      setWatching(false);
+    }
+  } else if (image) shown.replaceChildren(Object.assign(image, { alt: shown.dataset.alt }));
   else say(trial.check);
   setWaiting(false);
-  const draft = JSON.parse(outbox.read("draft") ?? "{}");
   const { ticked = [], elapsed = 0 } = draft.position === position ? draft : {};
   for (const [name, value] of ticked) form.elements[name].value = value;
   shownAt = performance.now() - elapsed;
@@ -90,8 +107,9 @@ outbox.addEventListener("change", () => {
 form.noValidate = true;
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (lines.disabled) return;
   const skipping = event.submitter?.name === "skip";
+  // Nobody has to sit through a clip that distresses them.
+  if (lines.disabled && !(skipping && form.classList.contains("watching"))) return;
   if (!skipping && !unanswered().length) return answer(ticks());
   if (performance.now() - shownAt < DOUBLE_TAP_MS) return;
   if (skipping) return answer([["skip", ""]]);

@@ -48,7 +48,7 @@ class TaskForm(DesignForm):
             "per_participant": "The least rated first, with each category in proportion.",
             "repeats": "Shown twice to measure consistency; the first answer counts.",
             "checks": "Each asks plainly for one grade on every line.",
-            "viewing_seconds": "The image is then hidden. Blank keeps it in view.",
+            "viewing_seconds": "The image is then hidden. Blank keeps it in view. A clip plays to its end.",
             "hold_minutes": "After this long in silence, a participant's images go to others.",
             "hourly_pay": "In your currency, with the recruiter's fee. For the planner only.",
         }

@@ -126,9 +126,14 @@ class Stimulus(models.Model):
     digest = models.CharField(max_length=64, blank=True)  # the original's SHA-256; blank without an image file
     media_type = models.CharField(max_length=20, blank=True)  # of the rendition that is displayed
     colour = models.CharField(max_length=7, blank=True)  # its average, as #rrggbb
+    seconds = models.FloatField(null=True)  # a clip's length
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_stimulus_per_name")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_clip(self) -> bool:
+        return self.seconds is not None

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 from urllib.parse import unquote
 
 from jobs.errors import Refusal, listing
@@ -16,22 +17,26 @@ from jobs.errors import Refusal, listing
 from . import limits
 from .text import fold, tidy
 
-SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif"}
+STILLS = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif"}
+CLIPS = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi"}
+SUFFIXES = STILLS | CLIPS
 
-_FILE_NAME = re.compile(
-    r"""(?:^|(?<=["'<>=:(]))[^"'<>=:]+\.(?:jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|hei[cf])\b""", re.I
-)
+BLOCK = 2**22
+_FILE_NAME = re.compile(rf"""(?:^|(?<=["'<>=:(]))[^"'<>=:]+(?:{"|".join(map(re.escape, SUFFIXES))})\b""", re.I)
 
 
 @dataclass(frozen=True)
 class ImageFile:
     path: PurePosixPath  # within its folder or zip; only ever a label
     size: int
-    read: Callable[[], bytes]
+    open: Callable[[], IO[bytes]]
+    is_clip: bool
 
-    def contents(self) -> bytes:
+    def blocks(self) -> Iterator[bytes]:
         try:
-            return self.read()
+            with self.open() as file:
+                while block := file.read(BLOCK):
+                    yield block
         except (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error) as error:
             raise Refusal(f"“{self.path}” cannot be read ({error}).") from None
 
@@ -51,7 +56,9 @@ def open_images(sources: Iterable[Path]) -> Iterator[list[ImageFile]]:
                 files += _in_zip(source, archives)
         files = sorted((file for file in files if _is_image(file.path)), key=lambda file: file.path)
         if not files:
-            raise Refusal("No images were found; JPEG, PNG, WebP, GIF, BMP, TIFF, AVIF and HEIC are read.")
+            raise Refusal(
+                "No images were found; JPEG, PNG, WebP, GIF, BMP, TIFF, AVIF and HEIC are read, and MP4, WebM and MOV."
+            )
         if len(files) > limits.IMAGE_FILES:
             raise Refusal(f"That is {len(files):,} images, and the limit is {limits.IMAGE_FILES:,} at a time.")
         yield files
@@ -117,7 +124,12 @@ def _is_image(path: PurePosixPath) -> bool:
 
 def _on_disk(path: Path, label: str) -> ImageFile:
     label = label.encode(errors="surrogateescape").decode(errors="replace")  # a server's locale may be ASCII
-    return ImageFile(PurePosixPath(tidy(label)), path.stat().st_size, path.read_bytes)
+    return _file(label, path.stat().st_size, partial(path.open, "rb"))
+
+
+def _file(label: str, size: int, opener: Callable[[], IO[bytes]]) -> ImageFile:
+    path = PurePosixPath(tidy(label))
+    return ImageFile(path, size, opener, path.suffix.lower() in CLIPS)
 
 
 def _in_zip(source: Path, archives: ExitStack) -> list[ImageFile]:
@@ -132,7 +144,4 @@ def _in_zip(source: Path, archives: ExitStack) -> list[ImageFile]:
     limits.check_expansion(source, members)
     if any(member.flag_bits & 1 for member in members):
         raise Refusal(f"“{source.name}” has a password; unzip it and use the folder.")
-    return [
-        ImageFile(PurePosixPath(tidy(each.filename.replace("\\", "/"))), each.file_size, partial(archive.read, each))
-        for each in members
-    ]
+    return [_file(each.filename.replace("\\", "/"), each.file_size, partial(archive.open, each)) for each in members]

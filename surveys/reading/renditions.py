@@ -45,7 +45,7 @@ def render(name: str, data: bytes) -> Renditions:
                 f"“{name}” is {original.width:,} × {original.height:,} pixels, and the limit is "
                 f"{limits.IMAGE_PIXELS // 1_000_000} megapixels."
             )
-        original.draft(None, _fitted(original.size, DISPLAY_SIDE))
+        original.draft(None, fitted(original.size, DISPLAY_SIDE))
         ImageOps.exif_transpose(original, in_place=True)
         image = _in_srgb(original)
     except Refusal:
@@ -57,14 +57,16 @@ def render(name: str, data: bytes) -> Renditions:
 
     lossless = original.format in {"PNG", "GIF", "BMP", "TIFF"} and image.width * image.height <= LOSSLESS_PIXELS
     display = _encode(image, "PNG", compress_level=2) if lossless else _encode(image, "JPEG", quality=92, subsampling=0)
-    thumbnail = image.resize(_fitted(image.size, THUMBNAIL_SIDE), Image.Resampling.HAMMING, reducing_gap=2)
-    colour = "#" + thumbnail.resize((1, 1), Image.Resampling.BOX).tobytes().hex()
-    return Renditions(
-        display, "image/png" if lossless else "image/jpeg", _encode(thumbnail, "JPEG", quality=85), colour
-    )
+    return Renditions(display, "image/png" if lossless else "image/jpeg", *miniature(image))
 
 
-def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
+def miniature(image: Image.Image) -> tuple[bytes, str]:
+    """Its thumbnail, and its average colour."""
+    thumbnail = image.resize(fitted(image.size, THUMBNAIL_SIDE), Image.Resampling.HAMMING, reducing_gap=2)
+    return _encode(thumbnail, "JPEG", quality=85), "#" + thumbnail.resize((1, 1), Image.Resampling.BOX).tobytes().hex()
+
+
+def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
     ratio = min(1, side / max(size))
     return max(1, round(size[0] * ratio)), max(1, round(size[1] * ratio))
 
@@ -81,7 +83,7 @@ def _in_srgb(image: Image.Image) -> Image.Image:
         image = image.convert("LA" if grey else "RGBA")
     elif image.mode != "CMYK":
         image = image.convert("L" if grey else "RGB")
-    image = image.resize(_fitted(image.size, DISPLAY_SIDE), Image.Resampling.LANCZOS, reducing_gap=3)
+    image = image.resize(fitted(image.size, DISPLAY_SIDE), Image.Resampling.LANCZOS, reducing_gap=3)
     alpha = image.getchannel("A") if image.mode.endswith("A") else None
     image = image.convert(image.mode.removesuffix("A"))
     if profile:

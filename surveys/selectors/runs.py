@@ -35,7 +35,7 @@ def run_of(token: str) -> Run:
     participant = Participant.objects.select_related("study__design").get(token=token)
     study, plan = participant.study, participant.plan
     shown = {position: value for position, (kind, value) in enumerate(plan) if kind != Response.Kind.CHECK}
-    stimuli = study.stimuli.only("study", "digest", "media_type").in_bulk(shown.values())
+    stimuli = study.stimuli.only("study", "digest", "media_type", "seconds").in_bulk(shown.values())
     images = {position: stimuli[pk] for position, pk in shown.items()}
     is_preview = participant.origin == Participant.Origin.PREVIEW
     return Run(

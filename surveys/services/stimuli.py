@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from django.db import transaction
@@ -37,11 +38,12 @@ class Additions:
         for stimulus in self.stimuli:
             stimulus.study = study
         old = [stimulus for stimulus in self.stimuli if stimulus.pk]
-        Stimulus.objects.bulk_update(old, ["digest", "media_type", "colour", "category"], batch_size=500)
+        Stimulus.objects.bulk_update(old, [*media.FILE_FIELDS, "category"], batch_size=500)
         Stimulus.objects.bulk_create([stimulus for stimulus in self.stimuli if not stimulus.pk])
 
     def notes(self) -> list[str]:
-        notes = [f"Added {counted(len(self.stimuli), 'image')}."] if self.stimuli else []
+        kinds = Counter("clip" if stimulus.is_clip else "image" for stimulus in self.stimuli)
+        notes = [f"Added {' and '.join(counted(n, kind) for kind, n in kinds.items())}."] if kinds else []
         if self.duplicates:
             notes.append(f"Left out as duplicates of other images: {listing(self.duplicates)}.")
         return notes + self.problems
@@ -63,7 +65,7 @@ def checked_images(files: list[ImageFile], stimuli: list[Stimulus], progress: Pr
     """Give each file to the stimulus that waits for it, or to a new one. Storage gets them as the block ends."""
     waiting = {stimulus.name: stimulus for stimulus in stimuli if not stimulus.digest}
     owners = {index: waiting[name] for name, index in NameIndex(str(f.path) for f in files).match(waiting).items()}
-    known = {each.digest: media.Staged(each.digest, each.media_type, each.colour) for each in stimuli if each.digest}
+    known = {each.digest: media.Staged(*attrgetter(*media.FILE_FIELDS)(each)) for each in stimuli if each.digest}
     digest_of = {fold(stimulus.name): stimulus.digest for stimulus in stimuli}
     namesakes = Counter(fold(file.path.name) for file in files)
     in_folders = len({file.path.parent for file in files}) > 1
@@ -84,7 +86,8 @@ def checked_images(files: list[ImageFile], stimuli: list[Stimulus], progress: Pr
                 additions.problems.append(f"The study already has a different image named “{file.path}”.")
             else:
                 stimulus = owners.get(index) or Stimulus(name=free[0])
-                stimulus.digest, stimulus.media_type, stimulus.colour = image.digest, image.media_type, image.colour
+                for name in media.FILE_FIELDS:
+                    setattr(stimulus, name, getattr(image, name))
                 stimulus.category = stimulus.category or (file.path.parent.name if in_folders else "")
                 additions.stimuli.append(stimulus)
                 held.add(image.digest)

@@ -52,6 +52,11 @@ def probability(p: float) -> str:
 
 
 @register.filter
+def clock(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
+@register.filter
 def percent(share: float) -> str:
     return "–" if math.isnan(share) else f"{share:.0%}"
 

@@ -1,6 +1,7 @@
 """The Design tab, past its images."""
 
 from django.contrib import messages
+from django.db.models import Sum
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -40,7 +41,8 @@ def task(request: Request, study: Study) -> HttpResponse:
     if not form.errors:
         practice = study.stimuli.filter(practice=True).count()
         sizes = {"images": ratable(study).count(), "practice": practice, "scales": study.scales.count()}
-        forecast = planner.forecast(study.design, **sizes, seconds_per_image=seconds)
+        watching = ratable(study).aggregate(all=Sum("seconds", default=0))["all"] / max(1, sizes["images"])
+        forecast = planner.forecast(study.design, **sizes, seconds_per_image=seconds, watching=watching)
     context = {"study": study, "form": form, "forecast": forecast, "timed": seconds}
     return render(request, "surveys/task.html#planner" if is_draft else "surveys/task.html", context)
 

@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -116,6 +116,8 @@ def stimulus(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
 
 
 @member(public=True)
-def picture(request: Request, study: Study, stimulus_id: int, form: Literal["display", "thumbnail"]) -> HttpResponse:
+def picture(
+    request: Request, study: Study, stimulus_id: int, form: Literal["display", "thumbnail"]
+) -> HttpResponseBase:
     shown = ratable(study) if study.is_public_view else study.stimuli.exclude(digest="")
-    return media.respond(get_object_or_404(shown, pk=stimulus_id), form)
+    return media.respond(request, get_object_or_404(shown, pk=stimulus_id), form)

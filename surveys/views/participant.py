@@ -3,12 +3,21 @@
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse, QueryDict
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    HttpResponseRedirect,
+    JsonResponse,
+    QueryDict,
+)
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
@@ -102,10 +111,10 @@ def participate(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @public
-def image(request: HttpRequest, token: str, position: int) -> HttpResponse:
+def image(request: HttpRequest, token: str, position: int) -> HttpResponseBase:
     if not (stimulus := run_of(token).images.get(position)):
         raise Http404
-    return media.respond(stimulus, "display")
+    return media.respond(request, stimulus, "display")
 
 
 @public
@@ -128,7 +137,12 @@ def _answer(request: HttpRequest, run: Run) -> HttpResponse:
     by_script = request.headers.get("Accept") == "application/json"
     answer = _read_answer(request.POST, len(run.layout))
     in_plan = 0 <= answer.position < len(run.plan)
-    if in_plan and participation.is_complete(run, answer) and participation.record(run, answer):
+    is_early = False
+    if not by_script and (clip := run.images.get(answer.position)) and clip.seconds and answer.milliseconds is not None:
+        # A plain form cannot tell whether the clip was watched, but it can tell when that was impossible.
+        since_end = answer.milliseconds - round(1000 * clip.seconds)
+        answer, is_early = replace(answer, milliseconds=max(0, since_end)), since_end < 0 and not answer.skipped
+    if in_plan and not is_early and participation.is_complete(run, answer) and participation.record(run, answer):
         return JsonResponse({"done": answer.position + 1}) if by_script else HttpResponseRedirect(request.path)
 
     done, _ = place_of(run)
@@ -136,8 +150,9 @@ def _answer(request: HttpRequest, run: Run) -> HttpResponse:
     if by_script:
         status = 200 if 0 <= answer.position < done else 400 if incomplete else 409
         return JsonResponse({"done": done} | ({"incomplete": True} if incomplete else {}), status=status)
-    if incomplete:
-        return _page(request, run.study, "trial", incomplete=True, **trial_context(run, done, set(), answer))
+    if incomplete or (is_early and answer.position == done):
+        context = trial_context(run, done, set(), answer) | {"incomplete": incomplete, "is_early": is_early}
+        return _page(request, run.study, "trial", **context | {"made": request.POST.get("made", "")})
     return HttpResponseRedirect(request.path)
 
 

@@ -48,6 +48,8 @@ def _describe(run: Run, shunned: set[int], words: dict[str, str]) -> list[dict[s
     for position, (kind, value) in enumerate(run.plan):
         trial: dict[str, Any] = {}
         trials.append(trial)
+        if position in run.images and run.images[position].is_clip:
+            trial["clip"] = True
         if kind == Response.Kind.CHECK:
             trial["check"] = words["check"].replace("{number}", str(value))
         elif kind == Response.Kind.PRACTICE:

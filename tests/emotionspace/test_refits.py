@@ -69,19 +69,19 @@ def test_the_bootstrap_follows_the_analysis_as_a_job_of_its_own(affectmap, impor
     assert "every factor is stable" in signed_in.get(reverse("analyse", args=[study.pk])).text
     table = affectmap.table("table", "Panel", "loading_intervals")
     assert ((table.low < table.loading) & (table.loading < table.high) & (table.high - table.low < 0.6)).all()
-    assert len(affectmap.table("table", "Panel", "regions")) == 50 * 2 and Bootstrap.objects.count() == 1
+    assert len(affectmap.table("table", "Panel", "coordinate_errors")) == 50 * 2 and Bootstrap.objects.count() == 1
 
 
 def test_the_bootstrap_uses_the_ratings_that_were_fitted_or_refuses(affectmap, import_panel):
     study = import_panel(raters=8)
     affectmap("analyse", "Panel")
-    expected = affectmap("table", "Panel", "regions")
+    expected = affectmap("table", "Panel", "coordinate_errors")
     Bootstrap.objects.all().delete()
     import_panel(raters=8, seed=1)
-    assert affectmap("table", "Panel", "regions") == expected
+    assert affectmap("table", "Panel", "coordinate_errors") == expected
     Bootstrap.objects.all().delete()
     exclude(study, [study.participants.first().pk], "Careless")
-    assert "analyse again" in affectmap.refused("table", "Panel", "regions")
+    assert "analyse again" in affectmap.refused("table", "Panel", "coordinate_errors")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from surveys.models import Study
 from tests.affectmap.test_access import routes
 from tests.samples import panel_ratings, write_images
 
-OPEN = {"map", "map-data", "search", "profile", "thumbnail", "display"}
+OPEN = {"map", "map-data", "map-image", "search", "profile", "thumbnail", "display"}
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_it_shows_nothing_of_any_participant(affectmap, public, signed_in):
         "?q=warm&group=x=y",
         "?q=warm&group=gender=x&json",
     ]
-    for name in ("map", "map-data", "search", "profile"):
+    for name in ("map", "map-data", "map-image", "search", "profile"):
         for query in queries:
             text = visitor.get(every[name] + query).text
             assert "SECRET" not in text and f"/studies/{public.pk}/" not in text

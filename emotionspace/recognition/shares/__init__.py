@@ -2,7 +2,7 @@
 
 from .emotions import best_estimator, shares_question
 from .grades import GradeShares, grade_shares
-from .links import emotion_links, vote_links
+from .links import vote_links
 from .low_rank import LowRankShares
 from .measures import MEASURES
 
@@ -11,7 +11,6 @@ __all__ = [
     "GradeShares",
     "LowRankShares",
     "best_estimator",
-    "emotion_links",
     "grade_shares",
     "shares_question",
     "vote_links",

@@ -4,10 +4,8 @@ import numpy as np
 
 from emotionspace.stats.arrays import Floats
 
-from ..kernels import Features
 from .admm import Precision
 from .baselines import mean_shares
-from .low_rank import LowRankShares
 from .measures import observed
 
 STANDARD_ERRORS = 2  # that a correlation must pass to become a link
@@ -21,12 +19,6 @@ def vote_links(Y: Floats) -> Floats:
     """
     Y = Y[Y.any(axis=1)]
     return links(observed(Y), Y)
-
-
-def emotion_links(X: Features, Y: Floats, views: dict[str, slice]) -> Floats:
-    """The same for what the low-rank model leaves unexplained: links that the pixels do not account for."""
-    X, Y = X[Y.any(axis=1)], Y[Y.any(axis=1)]
-    return links(observed(Y) - LowRankShares(views).fit(X, Y).predict_proba(X), Y)
 
 
 def links(residuals: Floats, Y: Floats) -> Floats:

@@ -21,12 +21,15 @@ export function setUpControls({ scene }, view, change) {
     ),
   ];
   for (const name of ["x", "y", "z", "on"]) fields[name].append(...axes());
-  if (scene.categories.length) fields.colour.append(new Option("Category", "category"));
+  if (scene.categories.length) fields.colour.append(new Option(`Category${scene.has_recognised ? ", given or recognised" : ""}`, "category"));
   fields.colour.append(...axes(), ...scene.comparisons.flatMap(({ title, columns }) => group(title, columns)));
   fields.category.append(...scene.categories.toSorted().map((name) => new Option(name, name)));
+  if (scene.has_recognised) fields.category.labels[0].append(", given or recognised");
+  fields.tag.append(...scene.tags.map(({ name }) => new Option(name, name)));
   fields.groups.append(...options(scene.comparisons));
   const needs = {
     category: scene.categories.length,
+    tag: scene.tags.length,
     groups: scene.comparisons.length,
     show: scene.rated < scene.images.id.length,
     z: scene.axes.length > 2,
@@ -55,7 +58,7 @@ export function setUpControls({ scene }, view, change) {
     if (fields.q && fields.q.value !== view.q) change({ q: fields.q.value, passed: [], page: "1", sort: "" });
   });
   byId("unsearch").onclick = () => change({ q: "", passed: [] });
-  byId("unfilter").onclick = () => change({ show: "both", category: "", name: "", on: "", min: "", max: "" });
+  byId("unfilter").onclick = () => change({ show: "both", category: "", tag: "", name: "", on: "", min: "", max: "" });
 
   const menus = [...form.querySelectorAll("details")];
   addEventListener("pointerdown", ({ target }) => menus.forEach((menu) => (menu.open &&= menu.contains(target))), true);

@@ -2,12 +2,16 @@
 
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
-export const FILTERED_BY = ["show", "category", "name", "on", "min", "max"];
+export const FILTERED_BY = ["show", "category", "tag", "name", "on", "min", "max"];
 
 // Each gives a test of a row, or nothing if the view does not use it.
 const FILTERS = [
   ({ show }, { scene }) => show !== "both" && ((row) => row < scene.rated === (show === "rated")),
   ({ category }, { scene }) => category && ((row) => scene.categories[scene.images.category[row]] === category),
+  ({ tag }, { scene }) => {
+    const rows = tag && new Set(scene.tags.find(({ name }) => name === tag)?.rows);
+    return rows && ((row) => rows.has(row));
+  },
   ({ name }, { scene }) => {
     const part = fold(name.trim());
     return part && ((row) => fold(scene.images.name[row]).includes(part));

@@ -14,6 +14,7 @@ const DEFAULTS = {
   groups: "",
   show: "both",
   category: "",
+  tag: "",
   name: "",
   on: "",
   min: "",
@@ -25,7 +26,7 @@ const DEFAULTS = {
   page: "1",
 };
 // These belong to a search, and pass through the map untouched.
-const OF_SEARCH = ["more", "less", "like", "example", "group", "cosine"];
+const OF_SEARCH = ["more", "less", "like", "example", "group", "cosine", "unrated"];
 
 export function readView(defaults) {
   const asked = new URLSearchParams(location.search);

@@ -10,7 +10,6 @@ from emotionspace.recognition.polarity import polarities
 from emotionspace.recognition.shares import (
     MEASURES,
     best_estimator,
-    emotion_links,
     grade_shares,
     low_rank,
     multinomial,
@@ -124,15 +123,11 @@ def test_failure_to_converge_is_a_named_warning(rng, monkeypatch):
             estimator.fit(X, Y)
 
 
-def test_a_planted_link_is_the_strongest_and_is_not_left_once_the_pixels_explain_it(rng):
-    X = rng.normal(size=(500, 20))
-    seen, unseen = X[:, [8]] * [1, 1, 0, 0, 0, 0, 0, 0], rng.normal(size=(500, 1)) * [0, 0, 1, 1, 0, 0, 0, 0]
-    Y = rng.multinomial(40, softmax(0.4 * (seen + unseen), axis=1)).astype(float)
-    every, unexplained = vote_links(Y), emotion_links(X, Y, VIEWS)
-    np.testing.assert_array_equal(every, every.T)
-    assert min(every[0, 1], every[2, 3], unexplained[2, 3]) > 0.15
-    assert unexplained[2, 3] == unexplained.max()
-    assert unexplained[0, 1] < 0.05
+def test_planted_links_are_the_strongest(rng):
+    shared = rng.normal(size=(500, 2)) @ [[1, 1, 0, 0, 0, 0, 0, 0], [0, 0, 1, 1, 0, 0, 0, 0]]
+    links = vote_links(rng.multinomial(40, softmax(0.4 * shared, axis=1)).astype(float))
+    np.testing.assert_array_equal(links, links.T)
+    assert min(links[0, 1], links[2, 3]) > 0.15 > np.sort(links[np.triu_indices(8)])[-3]
 
 
 def test_summing_to_one_makes_no_links(rng):
@@ -179,7 +174,7 @@ def test_awkward_studies_still_get_distributions_and_links(rng, case):
     X *= case != "same pixels"
     for candidate in shares_question({"colour": slice(0, 20)}, None).candidates:
         assert_distributions(clone(candidate.estimator).fit(X, Y).predict_proba(X), Y.shape)
-    assert np.abs(emotion_links(X, Y, VIEWS)).max() < 1
+    assert np.abs(vote_links(Y)).max() < 1
 
 
 def graded(rng, means, sds, raters):
