@@ -1,4 +1,5 @@
 import io
+from dataclasses import fields
 from functools import cache, cached_property
 from importlib.metadata import version
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ from django.db import models
 from surveys.models import Study
 
 from .stats.solution import Solution
+from .stats.zones import Zones
 
 LIBRARIES = ["affectmap", "numpy", "scipy", "scikit-learn", "factor-analyzer", "onnxruntime"]
 SALIENT = 0.4
@@ -36,12 +38,12 @@ class Computed(models.Model):
         abstract = True
 
     @classmethod
-    def holding(cls, result: dict[str, Any], **fields: Any) -> Self:
+    def holding(cls, result: dict[str, Any], **columns: Any) -> Self:
         # JSON has no NaN, so a single float travels as an array too.
         arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray | np.generic | float)}
         np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
         facts = {name: value for name, value in result.items() if name not in arrays}
-        return cls(facts=facts, arrays=packed.getvalue(), versions=_versions(), seed=SEED, **fields)
+        return cls(facts=facts, arrays=packed.getvalue(), versions=_versions(), seed=SEED, **columns)
 
     @cached_property
     def content(self) -> SimpleNamespace:
@@ -77,7 +79,7 @@ class Space(Computed):
         for loadings in self.solution.loadings.T:
             strongest = np.argsort(-np.abs(loadings), kind="stable")[:2]
             salient = [at for rank, at in enumerate(strongest) if not rank or abs(loadings[at]) >= SALIENT]
-            described.append(", ".join(_end(self.scales[at], loadings[at] > 0) for at in salient))
+            described.append(", ".join(adjective_at(self.scales[at], loadings[at] > 0) for at in salient))
         return described
 
     @property
@@ -85,7 +87,7 @@ class Space(Computed):
         return [self.names.get(label) or words for label, words in zip(self.labels, self.adjectives, strict=True)]
 
 
-def _end(scale: str, high: bool) -> str:
+def adjective_at(scale: str, high: bool) -> str:
     low_word, _, high_word = scale.rpartition("|")
     return high_word if high else low_word or f"low {high_word}"
 
@@ -97,6 +99,24 @@ class Bootstrap(Computed):
 
     def __str__(self) -> str:
         return f"Bootstrap of {self.space}"
+
+
+class EmotionRegions(Computed):
+    """The fields of Zones, with their `names`, `adjectives` and `notes`. New ratings or votes replace it."""
+
+    space = models.OneToOneField(Space, models.CASCADE, related_name="emotion_regions")
+
+    def __str__(self) -> str:
+        return f"Emotion regions of {self.space}"
+
+    @cached_property
+    def zones(self) -> Zones:
+        return Zones(**{each.name: getattr(self.content, each.name) for each in fields(Zones)})
+
+    @property
+    def names(self) -> list[str]:
+        """None, if the images are one cloud."""
+        return list(self.content.names) if len(self.content.names) > 1 else []
 
 
 class Precision(Computed):

@@ -2,17 +2,19 @@
 
 from functools import cached_property
 
-from emotionspace.models import Annotation, Bootstrap, Comparison, Precision, Space
+from emotionspace.models import Annotation, Bootstrap, Comparison, EmotionRegions, Precision, Space
 from emotionspace.selectors.annotations import required_annotation
 from emotionspace.selectors.norms import is_out_of_date
 from emotionspace.selectors.readings import Readings, readings_of
 from emotionspace.selectors.spaces import required_space
+from emotionspace.selectors.wheel import StudyWheel, wheel_of
 from jobs.errors import Refusal
 from jobs.progress import Progress, silent
 from surveys.models import Study
 
 from . import comparisons, spaces
 from .precision import current_precision
+from .regions import current_regions
 
 
 class Results:
@@ -29,6 +31,14 @@ class Results:
     @cached_property
     def bootstrap(self) -> Bootstrap:
         return spaces.bootstrapped(self.space, self.progress)
+
+    @cached_property
+    def regions(self) -> EmotionRegions:
+        return current_regions(self.space, self.progress)
+
+    @cached_property
+    def wheel(self) -> StudyWheel:
+        return wheel_of(self.study, self.space if self.has("space") else None)
 
     @cached_property
     def precision(self) -> Precision:
