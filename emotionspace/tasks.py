@@ -15,7 +15,7 @@ from surveys.spreadsheets import file_name
 from .extractors import classic
 from .models import Space
 from .selectors.annotations import results_version
-from .services import annotations, comparisons, spaces
+from .services import annotations, comparisons, layers, robustness, spaces
 from .services.features import describe_images
 from .services.precision import current_precision
 
@@ -38,6 +38,14 @@ def measure(progress: Progress, study_id: int) -> Outcome:
 def compare(progress: Progress, study_id: int, groups: dict[str, str]) -> Outcome:
     comparison = comparisons.compare(_study(study_id), **groups, progress=progress)
     return Outcome(reverse("comparison", args=[study_id, comparison.pk]))
+
+
+def fit_layers(progress: Progress, study_id: int, scales: dict[str, list[str]], features: str) -> Outcome:
+    return Outcome(notes=layers.fit_layers(_study(study_id), scales, features, progress))
+
+
+def check_robustness(progress: Progress, study_id: int, features: str) -> Outcome:
+    return Outcome(notes=robustness.check_robustness(_study(study_id), features, progress))
 
 
 def export_bundle(progress: Progress, study_id: int) -> Outcome:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from .views import downloads, groups, maps, pixels, precision, profiles, recognitions, spaces
+from .views import clips, downloads, groups, layers, maps, pixels, precision, profiles, recognitions, spaces
 
 study = [
     path("analyse/", spaces.analyse, name="analyse"),
@@ -15,7 +15,10 @@ study = [
     path("analyse/predictions/", pixels.predictions, name="predictions"),
     path("analyse/predictions/follow-up/", pixels.follow_up, name="follow-up"),
     path("analyse/emotions/", recognitions.report, name="emotions"),
+    path("images/<int:stimulus_id>/keyframes/<int:number>", clips.keyframe, name="keyframe"),
     path("images/<int:stimulus_id>/attention", recognitions.attention, name="attention"),
+    path("analyse/layers/", layers.layers, name="layers"),
+    path("analyse/robustness/", layers.robustness, name="robustness"),
     path("analyse/properties/", pixels.properties, name="properties"),
     path("map/", maps.emotion_map, name="map"),
     path("map/data.json", maps.map_data, name="map-data"),

@@ -10,11 +10,11 @@ import click
 
 from jobs.errors import Refusal
 
-from . import analysis, data, maps, results, sets, site
+from . import analysis, data, layers, maps, results, sets, site
 
 
 @click.group(
-    commands=[*site.COMMANDS, *data.COMMANDS, *analysis.COMMANDS, *results.COMMANDS, *maps.COMMANDS, *sets.COMMANDS],
+    commands=[each for module in (site, data, analysis, layers, results, maps, sets) for each in module.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="affectmap")

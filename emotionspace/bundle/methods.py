@@ -5,9 +5,10 @@ from importlib.metadata import version
 
 import numpy as np
 
-from emotionspace.reports import factors, groups, predictions, recognitions
+from emotionspace.reports import factors, groups, layers, predictions, recognitions, robustness
 from emotionspace.reports import precision as reliability
 from emotionspace.selectors.groups import backgrounds, common_answers
+from emotionspace.selectors.layers import is_stale
 from emotionspace.selectors.norms import study_answers, study_norms
 from emotionspace.selectors.precision import stopping_rule
 from emotionspace.selectors.readings import Readings
@@ -18,6 +19,7 @@ from surveys.models import Participant, Study
 from surveys.selectors.participants import participants
 
 MOST_ANSWERS = 6  # a question with more different answers is not listed answer by answer
+STALE = "THE RATINGS OR IMAGES HAVE CHANGED SINCE; run this again before reporting it."
 
 
 def paragraphs(results: Results) -> list[str]:
@@ -31,6 +33,8 @@ def paragraphs(results: Results) -> list[str]:
         "Groups": _groups(results) if results.has("comparisons") else [],
         "Predictions": _predictions(results) if results.has("annotation") else [],
         "Emotions, grades and categories": _recognitions(results.readings),
+        "Layered model": _layers(results) if results.has("layers") else [],
+        "Robustness": _robustness(results) if results.has("robustness") else [],
         "Software": [f"The analyses were run in AffectMap {version('affectmap')}."],
     }
     return [f"{title}. {' '.join(sentences)}" for title, sentences in sections.items() if sentences]
@@ -201,6 +205,16 @@ def _predictions(results: Results) -> list[str]:
 def _recognitions(readings: Readings) -> list[str]:
     method = "Each method was chosen by five-fold cross-validation, and its accuracy comes from nested folds."
     return [method] * bool(readings.answers) + [recognitions.finding(readings, each) for each in readings.answers]
+
+
+def _layers(results: Results) -> list[str]:
+    model = results.layers
+    return [layers.method(model), *layers.findings(model), *[STALE] * is_stale(model)]
+
+
+def _robustness(results: Results) -> list[str]:
+    check = results.robustness
+    return [robustness.method(check), *robustness.findings(check), *[STALE] * is_stale(check)]
 
 
 def _has(study: Study, origin: str) -> bool:

@@ -2,8 +2,9 @@
 
 from functools import cached_property
 
-from emotionspace.models import Annotation, Bootstrap, Comparison, EmotionRegions, Precision, Space
+from emotionspace.models import Annotation, Bootstrap, Comparison, EmotionRegions, Precision, Recognition, Space
 from emotionspace.selectors.annotations import required_annotation
+from emotionspace.selectors.layers import required
 from emotionspace.selectors.norms import is_out_of_date
 from emotionspace.selectors.readings import Readings, readings_of
 from emotionspace.selectors.spaces import required_space
@@ -57,6 +58,14 @@ class Results:
     @cached_property
     def readings(self) -> Readings:
         return readings_of(self.study)
+
+    @cached_property
+    def layers(self) -> Recognition:
+        return required(self.study, "layers")
+
+    @cached_property
+    def robustness(self) -> Recognition:
+        return required(self.study, "robustness")
 
     def has(self, name: str) -> bool:
         try:

@@ -11,7 +11,7 @@ from emotionspace.selectors.features import visual_properties
 from emotionspace.services.results import Results
 from surveys import tables as raw
 
-from . import annotations, groups, norms, precision, recognitions, spaces
+from . import annotations, groups, layers, norms, precision, recognitions, spaces
 
 
 class Table(NamedTuple):
@@ -42,6 +42,7 @@ TABLES = {
     "scale_differences": Table("comparisons", groups.scale_differences, "between groups, by scale"),
     "group_loadings": Table("comparisons", groups.group_loadings, "each group's space, with their congruence"),
     "predictions": Table("annotation", annotations.predictions, "for unrated images, with intervals"),
+    "moments": Table("annotation", annotations.moments, "each clip's course over its keyframes"),
     "accuracy": Table("annotation", annotations.accuracy, "of the predictions, by scale"),
     "held_out": Table("annotation", annotations.held_out, "rated images, predicted unseen"),
     "learning_curve": Table("annotation", annotations.learning_curve, "accuracy by the number of rated images"),
@@ -53,6 +54,12 @@ TABLES = {
     "emotions": Table("readings", recognitions.emotions, "each image's predicted top emotion and polarity"),
     "tags": Table("readings", recognitions.tags, "each image's category and emotions"),
     "methods": Table("readings", recognitions.methods, "compared for emotions, grades and categories"),
+    "layer_routes": Table("layers", layers.routes, "each feeling's shares by route"),
+    "layer_scales": Table("layers", layers.carriers, "the scales that carry each feeling"),
+    "layer_accuracy": Table("layers", layers.accuracy, "of the layered model, beside the flat one"),
+    "layer_held_out": Table("layers", layers.held_out, "rated images, predicted unseen by both"),
+    "robustness": Table("robustness", layers.robustness, "accuracy under noise, blur and JPEG"),
+    "robustness_by_scale": Table("robustness", layers.robustness_by_scale, "the same for each scale"),
     "properties": Table("study", visual_properties, "luminance, contrast and more"),
     "correlates": Table("study", correlates, "the properties that go with each scale"),
     "ratings": Table("study", raw.long, "every grade"),

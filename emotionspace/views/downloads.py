@@ -23,8 +23,10 @@ def export(request: Request, study: Study) -> HttpResponse:
     results = Results(study)
     has = {source: results.has(source) for source in ("study", "space", "annotation", "comparisons", "readings")}
     has |= {"bootstrap": has["space"], "precision": bool(study_norms(study).n.size) and not study.published_means}
+    has |= {source: results.has(source) for source in ("layers", "robustness")}
     hidden = {"ratings"} | (set() if study.emotions else {"votes"}) | (set() if has["annotation"] else tables.OF_IMAGES)
     hidden |= {name for name, questions in tables.QUESTIONS.items() if questions.isdisjoint(results.readings.answers)}
+    hidden |= set() if study.stimuli.exclude(seconds=None).exists() else {"moments"}
     offered = {name: each.about for name, each in tables.TABLES.items() if has[each.source] and name not in hidden}
     context = {"study": study, "has_space": has["space"], "exports": EXPORTS, "tables": offered}
     return render(request, "emotionspace/export.html", context)
