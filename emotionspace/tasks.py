@@ -18,10 +18,13 @@ from .selectors.annotations import results_version
 from .services import annotations, comparisons, layers, robustness, spaces
 from .services.features import describe_images
 from .services.precision import current_precision
+from .services.regions import current_regions
 
 
 def analyse(progress: Progress, study_id: int, options: dict[str, Any], then: str) -> Outcome:
-    request_bootstrap(spaces.analyse(_study(study_id), **options, progress=progress))
+    space = spaces.analyse(_study(study_id), **options, progress=progress)
+    request_regions(space)
+    request_bootstrap(space)
     return Outcome(then)
 
 
@@ -63,6 +66,12 @@ def bootstrap(progress: Progress, space_id: int, version: str) -> Outcome:
     return Outcome()
 
 
+def find_regions(progress: Progress, space_id: int, version: str) -> Outcome:
+    if space := Space.objects.filter(pk=space_id).first():
+        current_regions(space, progress)
+    return Outcome()
+
+
 def measure_precision(progress: Progress, study_id: int, version: str) -> Outcome:
     current_precision(_study(study_id), progress)
     return Outcome()
@@ -72,6 +81,10 @@ def request_bootstrap(space: Space) -> Job:
     """One that was refused is tried again if the researcher changes who counts."""
     version = str(space.study.revision)
     return keep_up(f"bootstrap {space.pk}", bootstrap, space_id=space.pk, version=version)
+
+
+def request_regions(space: Space) -> Job:
+    return keep_up(f"regions {space.pk}", find_regions, space_id=space.pk, version=results_version(space.study))
 
 
 def request_precision(study: Study) -> Job:

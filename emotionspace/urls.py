@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from .views import clips, downloads, groups, layers, maps, pixels, precision, profiles, recognitions, spaces
+from .views import clips, downloads, groups, layers, maps, pixels, precision, profiles, recognitions, regions, spaces
 
 study = [
     path("analyse/", spaces.analyse, name="analyse"),
@@ -10,6 +10,7 @@ study = [
     path("analyse/reliability/", precision.reliability, name="reliability"),
     path("analyse/reliability/summary/", precision.summary, name="precision-summary"),
     path("analyse/reliability/enough/", precision.enough, name="precision"),
+    path("analyse/regions/", regions.report, name="regions"),
     path("analyse/groups/", groups.choose, name="groups"),
     path("analyse/groups/<int:comparison_id>/", groups.comparison, name="comparison"),
     path("analyse/predictions/", pixels.predictions, name="predictions"),

@@ -30,6 +30,8 @@ def paragraphs(results: Results) -> list[str]:
         "Stimuli and task": _task(study),
         "Norms and reliability": _reliability(results) if results.has("precision") else [],
         "Factor analysis": _factors(results) if results.has("space") else [],
+        "Emotion regions": _regions(results) if results.has("regions") else [],
+        "Emotion wheel": _wheel(results) if results.has("wheel") else [],
         "Groups": _groups(results) if results.has("comparisons") else [],
         "Predictions": _predictions(results) if results.has("annotation") else [],
         "Emotions, grades and categories": _recognitions(results.readings),

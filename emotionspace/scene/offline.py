@@ -13,13 +13,14 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from emotionspace.selectors.placed import placed_stimuli
-from emotionspace.selectors.spaces import required_space
+from emotionspace.services.results import Results
 from emotionspace.stats.arrays import Integers
 from jobs.progress import Progress, silent
 from surveys import media
 from surveys.models import Study
 
 from .collection import Collection
+from .regions import regions
 
 MOST_IMAGES, MOST_PICTURES = 10_000, 1_500
 PICTURE_SIDE = 160
@@ -30,9 +31,11 @@ IMPORT = re.compile(r'(?<=from ")\.[^"]+\.js(?=";)')
 def write_map(study: Study, file: IO[bytes], progress: Progress = silent) -> list[str]:
     """Write what the public could see of the map, and return notes on what had to be left out."""
     placed = placed_stimuli(study)
-    collection = Collection(required_space(study), placed, public=True)
+    results = Results(study, progress)
+    collection = Collection(results.space, placed, public=True)
+    results.has("regions")  # which fits them, if need be
     rows = _spread(placed.rated, len(placed.stimuli), MOST_IMAGES)
-    scene = collection.scene(rows)
+    scene = collection.scene(rows) | {"regions": regions(collection, rows)}
     digests = dict(study.stimuli.exclude(digest="").values_list("pk", "digest"))
     with_file = [pk for pk in scene["images"]["id"] if pk in digests]
     rated = sum(pk in digests for pk in scene["images"]["id"][: scene["rated"]])

@@ -70,6 +70,10 @@ def input_hash(study: Study) -> str:
     return hashlib.sha256(described + votes_by_row(study).tobytes()).hexdigest()
 
 
+def has_current_regions(space: Space) -> bool:
+    return EmotionRegions.objects.filter(space=space, input_hash=input_hash(space.study)).exists()
+
+
 def region_names(study: Study) -> list[str]:
     members = stored_members(study)
     return members.regions.names if members else []

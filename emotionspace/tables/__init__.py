@@ -11,7 +11,7 @@ from emotionspace.selectors.features import visual_properties
 from emotionspace.services.results import Results
 from surveys import tables as raw
 
-from . import annotations, groups, layers, norms, precision, recognitions, spaces
+from . import annotations, groups, layers, norms, precision, recognitions, regions, spaces
 
 
 class Table(NamedTuple):
@@ -38,6 +38,10 @@ TABLES = {
     "eigenvalues": Table("space", spaces.eigenvalues, "with parallel analysis"),
     "adequacy": Table("space", spaces.adequacy, "KMO by scale"),
     "correlations": Table("space", spaces.correlations, "between the scales"),
+    "regions": Table("regions", regions.regions, "the Gaussians of the emotion regions"),
+    "memberships": Table("regions", regions.memberships, "of each image in each region"),
+    "wheel": Table("wheel", regions.wheel, "each word's angle on the emotion wheel"),
+    "angles": Table("wheel", regions.angles, "between each two words"),
     "differences": Table("comparisons", groups.differences, "between groups, by image and scale"),
     "scale_differences": Table("comparisons", groups.scale_differences, "between groups, by scale"),
     "group_loadings": Table("comparisons", groups.group_loadings, "each group's space, with their congruence"),

@@ -24,6 +24,7 @@ def export(request: Request, study: Study) -> HttpResponse:
     has = {source: results.has(source) for source in ("study", "space", "annotation", "comparisons", "readings")}
     has |= {"bootstrap": has["space"], "precision": bool(study_norms(study).n.size) and not study.published_means}
     has |= {source: results.has(source) for source in ("layers", "robustness")}
+    has |= {"regions": has["space"], "wheel": results.has("wheel")}
     hidden = {"ratings"} | (set() if study.emotions else {"votes"}) | (set() if has["annotation"] else tables.OF_IMAGES)
     hidden |= {name for name, questions in tables.QUESTIONS.items() if questions.isdisjoint(results.readings.answers)}
     hidden |= set() if study.stimuli.exclude(seconds=None).exists() else {"moments"}

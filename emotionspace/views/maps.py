@@ -11,11 +11,13 @@ from django.views.decorators.http import require_POST
 from emotionspace.forms import AnalysisForm
 from emotionspace.scene.collection import Collection
 from emotionspace.scene.details import details
+from emotionspace.scene.regions import regions
 from emotionspace.scene.tasks import export_map
 from emotionspace.selectors.norms import is_out_of_date
 from emotionspace.selectors.placed import placed_stimuli
+from emotionspace.selectors.regions import has_current_regions
 from emotionspace.selectors.spaces import bootstrap_of, latest_space
-from emotionspace.tasks import request_bootstrap
+from emotionspace.tasks import request_bootstrap, request_regions
 from jobs.tasks import start
 from surveys.access import VIEW, Request, member
 from surveys.models import Study
@@ -41,10 +43,12 @@ def emotion_map(request: Request, study: Study) -> HttpResponse:
 
 @member(public=True)
 def map_data(request: Request, study: Study) -> HttpResponse:
-    """The scene, or the values of one `column` that it left out."""
+    """The scene, or the values of one `column` that it left out, or the `regions` that it was waiting for."""
     collection = _collection(study)
     if "column" not in request.GET:
-        return JsonResponse(collection.scene(), json_dumps_params=COMPACT)
+        space, scene = collection.space, {} if "regions" in request.GET else collection.scene()
+        pending = not collection.public and not has_current_regions(space) and request_regions(space).active
+        return JsonResponse(scene | {"regions": regions(collection), "pending": pending}, json_dumps_params=COMPACT)
     if (values := collection.column(request.GET["column"])) is None:
         raise Http404
     return JsonResponse({"edition": collection.edition, "values": values}, json_dumps_params=COMPACT)

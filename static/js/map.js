@@ -2,7 +2,7 @@
 
 import { isInside } from "./map/boxes.js";
 import { themeOf } from "./map/colours.js";
-import { setUpControls, showControls } from "./map/controls.js";
+import { offerRegions, setUpControls, showControls } from "./map/controls.js";
 import { byId } from "./map/dom.js";
 import { saveFigure } from "./map/export.js";
 import { sample } from "./map/filters.js";
@@ -164,6 +164,7 @@ else if (!hasWebGL()) withoutDepth("This browser has no WebGL, so the map is in 
 refresh();
 await queue;
 
+source.awaitRegions?.().then((haveCome) => haveCome && offerRegions(scene), failed);
 watchGestures(plot, step);
 byId("closer").onclick = () => step({ closer: 1.4 });
 byId("further").onclick = () => step({ closer: 1 / 1.4 });

@@ -2,12 +2,13 @@
 
 import { placeLabel, shortened } from "./labels.js";
 import { arrowhead, circle, line } from "./marks.js";
+import { aboutPath, stopsOf } from "./path.js";
 
 // The 95th percentile of χ², by the number of factors shown.
 const CHI_SQUARED = [0, 3.8415, 5.9915, 7.8147];
 const DIRECTIONS = 400;
 
-function cholesky(matrix) {
+export function cholesky(matrix) {
   const lower = matrix.map(() => matrix.map(() => 0));
   matrix.forEach((row, i) => {
     for (let j = 0; j <= i; j++) {
@@ -45,7 +46,7 @@ export function geometry({ frame, chosen, details, comparison }) {
   const { region, intervals, shifts } = details;
   const inRegion = frame.axes.map(({ key }) => region?.keys.indexOf(key) ?? -1);
   const factors = [...new Set(inRegion.filter((at) => at >= 0))];
-  const result = {};
+  const result = { stops: stopsOf({ frame, details }) };
   if (factors.length) {
     const lower = cholesky(factors.map((i) => factors.map((j) => region.covariance[i][j])));
     const radius = Math.sqrt(CHI_SQUARED[factors.length]);
@@ -69,11 +70,12 @@ export function geometry({ frame, chosen, details, comparison }) {
   return result;
 }
 
-export function explained({ geometry: { region, bars = [], shift }, showsChosen, chosen, scene }) {
+export function explained({ geometry: { region, bars = [], shift, stops = [] }, showsChosen, chosen, scene }) {
   if (!showsChosen) return [];
   const estimate = chosen < scene.rated ? "pooled estimate" : "prediction";
   const roughly = bars.some(({ factor }) => factor) ? " (approximate on a factor)" : "";
   return [
+    aboutPath(stops),
     region && "The shaded region is the 95% region of its plain mean (+); the dot is its pooled estimate.",
     bars.length && `The bars are the 95% intervals of its ${estimate}${roughly}.`,
     shift && `The arrow runs between two groups' plain means (${shift.comparison.title}), and includes their noise.`,

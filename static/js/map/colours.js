@@ -1,4 +1,4 @@
-// The page's own colours, and colouring images by a column or by category. All are safe for colour-blind readers.
+// The page's own colours, and colouring images by a column, category or region. All are safe for colour-blind readers.
 
 // Okabe and Ito's, with one of Tol's in place of black.
 const DISTINCT = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d8cb2a", "#882255"];
@@ -24,10 +24,13 @@ function shade(stops, share) {
   return `rgb(${channels})`;
 }
 
-function byCategory({ categories, images }) {
-  const swatches = categories.slice(0, DISTINCT.length).map((text, at) => ({ text, colour: DISTINCT[at] }));
-  if (images.category.some((at) => !DISTINCT[at])) swatches.push({ text: "Other", colour: NONE });
-  return { of: (row) => DISTINCT[images.category[row]] ?? NONE, legend: { title: "Category", swatches } };
+export const distinct = (index) => DISTINCT[index] ?? NONE;
+
+// Each row has the index of its name, or -1.
+function byName(title, names, indices) {
+  const swatches = names.slice(0, DISTINCT.length).map((text, at) => ({ text, colour: DISTINCT[at] }));
+  if (indices.some((at) => !DISTINCT[at])) swatches.push({ text: "Other", colour: NONE });
+  return { of: (row) => distinct(indices[row]), legend: { title, swatches } };
 }
 
 // The ramp spans the middle 98%, so that a few extreme images do not leave the rest all alike.
@@ -55,7 +58,8 @@ function byColumn({ title, values, comparison, towards }) {
 }
 
 export function colouring(key, { scene, columns }, theme) {
-  if (key === "category") return byCategory(scene);
+  if (key === "category") return byName("Category", scene.categories, scene.images.category);
+  if (key === "region" && scene.regions) return byName("Likeliest region", scene.regions.names, scene.regions.of);
   if (columns.has(key)) return byColumn(columns.get(key));
   return { of: (row) => scene.images.colour[row] || theme.accent };
 }

@@ -1,12 +1,23 @@
 // The form above the map, and the legend and counts below it.
 
 import { byId, counted, element } from "./dom.js";
+import { FILTERED_BY } from "./filters.js";
 import { MOST_IDS, packIds } from "./view.js";
 
 const TYPING_MS = 250;
 const form = byId("controls");
 const options = (columns) => columns.map(({ key, title }) => new Option(title, key));
 const group = (label, columns) => (columns.length ? [element("optgroup", { label }, ...options(columns))] : []);
+
+// The regions may come after the rest, once they have been fitted.
+export function offerRegions({ regions }) {
+  const fields = form.elements;
+  for (const name of ["regions", "region"]) fields[name].closest("div").hidden = !regions;
+  if (!regions) return;
+  fields.regions.append(new Option("Drawn", "drawn"));
+  fields.region.append(...regions.names.map((name) => new Option(name, name)));
+  fields.colour.add(new Option("Likeliest region", "region"), 1);
+}
 
 export function setUpControls({ scene }, view, change) {
   const fields = form.elements;
@@ -27,6 +38,7 @@ export function setUpControls({ scene }, view, change) {
   if (scene.has_recognised) fields.category.labels[0].append(", given or recognised");
   fields.tag.append(...scene.tags.map(({ name }) => new Option(name, name)));
   fields.groups.append(...options(scene.comparisons));
+  offerRegions(scene);
   const needs = {
     category: scene.categories.length,
     tag: scene.tags.length,
@@ -58,7 +70,7 @@ export function setUpControls({ scene }, view, change) {
     if (fields.q && fields.q.value !== view.q) change({ q: fields.q.value, passed: [], page: "1", sort: "" });
   });
   byId("unsearch").onclick = () => change({ q: "", passed: [] });
-  byId("unfilter").onclick = () => change({ show: "both", category: "", tag: "", name: "", on: "", min: "", max: "" });
+  byId("unfilter").onclick = () => change(Object.fromEntries(FILTERED_BY.map((name) => [name, view.usual[name]])));
 
   const menus = [...form.querySelectorAll("details")];
   addEventListener("pointerdown", ({ target }) => menus.forEach((menu) => (menu.open &&= menu.contains(target))), true);

@@ -4,6 +4,7 @@ import { explained } from "./chosen.js";
 import { tally } from "./controls.js";
 import { element } from "./dom.js";
 import { asSvg, circle, diamond, paint, rectangle, svgElement, widthOf } from "./marks.js";
+import { aboutRegions } from "./regions.js";
 
 const SCALE = 4;
 const [MARGIN, LINE] = [14, 20];
@@ -52,6 +53,10 @@ function caption(state, width, top) {
     }
   }
   if (lit.size) words(view.q ? `Framed: the best matches for “${view.q}”` : "Framed: the best matches");
+  for (const sentence of aboutRegions(state)) {
+    newLine();
+    for (const word of sentence.split(" ")) words(word, {}, 3.5);
+  }
   if (state.showsChosen) {
     newLine();
     words(scene.images.name[state.chosen], strong, 6);

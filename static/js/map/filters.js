@@ -2,7 +2,7 @@
 
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
-export const FILTERED_BY = ["show", "category", "tag", "name", "on", "min", "max"];
+export const FILTERED_BY = ["show", "category", "tag", "region", "name", "on", "min", "max"];
 
 // Each gives a test of a row, or nothing if the view does not use it.
 const FILTERS = [
@@ -12,6 +12,7 @@ const FILTERS = [
     const rows = tag && new Set(scene.tags.find(({ name }) => name === tag)?.rows);
     return rows && ((row) => rows.has(row));
   },
+  ({ region }, { scene: { regions } }) => region && regions && ((row) => regions.names[regions.of[row]] === region),
   ({ name }, { scene }) => {
     const part = fold(name.trim());
     return part && ((row) => fold(scene.images.name[row]).includes(part));

@@ -8,6 +8,8 @@ import { uncertainty } from "./chosen.js";
 import { NARROW } from "./figure.js";
 import { adjectives, shortened } from "./labels.js";
 import { circle, diamond, line, paint, rectangle, widthOf } from "./marks.js";
+import { pathMarks } from "./path.js";
+import { regionMarks } from "./regions.js";
 import { rulers } from "./rulers.js";
 import { RANK_OF_SELECTED } from "./state.js";
 import { Thumbnails } from "./thumbnails.js";
@@ -19,6 +21,8 @@ const FADE_MS = 220;
 const SIZES = { small: 0.7, medium: 1, large: 1.55 };
 // How close tiles may come: one that is already shown, or that matters, keeps its place in a tighter spot.
 const [ROOMY, TIGHT] = [0.9, 0.72];
+// Where the chosen picture may stand, in multiples of its usual offset, to keep clear of a clip's path.
+const SPOTS = [1, 1.6, 2.4].flatMap((far) => [far, -far].flatMap((down) => [far, -far].map((across) => [across, down])));
 
 export class Overlay {
   #tiles = new Map(); // by id: its row, its opacity, and whether it is coming or going
@@ -192,29 +196,39 @@ export class Overlay {
   // Everything but the tiles, and the boxes that tiles must keep out of.
   #annotations() {
     const { state, lens } = this;
-    const { chosen, frame, theme } = state;
     const taken = [...state.controls];
     const axes = rulers(state, lens, taken);
-    const at = state.showsChosen && lens.project(frame.place(chosen));
-    if (!at || !isInside({ x: at[0], y: at[1] }, lens.area)) {
-      const { under, over } = adjectives(state, lens, taken, this.#steps);
-      return { taken, under, over: [...axes, ...over] };
-    }
-    // The chosen picture stands aside, since it would hide its own region.
+    const { callout, marks } = this.#chosen(taken);
+    const regions = regionMarks(state, lens, taken);
+    const words = adjectives(state, lens, taken, this.#steps);
+    const over = [...axes, ...regions.over, ...words.over, ...regions.labels, ...marks];
+    return { taken, callout, under: [...regions.under, ...words.under], over };
+  }
+
+  // The chosen picture stands aside, since it would hide its own region.
+  #chosen(taken) {
+    const { state, lens } = this;
+    const { chosen, frame, theme } = state;
+    if (!state.showsChosen) return { marks: [] };
+    const at = lens.project(frame.place(chosen));
+    const path = pathMarks(state.geometry.stops ?? [], theme, lens, taken);
+    if (!isInside({ x: at[0], y: at[1] }, lens.area)) return path;
     const { marks, covered } = uncertainty(state.geometry, theme, lens, taken);
     const region = around([at, ...covered], 6);
     const side = lens.area.right < NARROW ? 52 : 84;
     const size = this.showsNames ? this.#boxOf(chosen) : { width: side, height: side };
     const away = (isRoom, reach) => (isRoom ? 1 : -1) * (Math.min(reach / 2, 90) + side / 2 + 14);
-    const x = at[0] + away(at[0] < lens.area.right - 2 * side, region.width);
-    const y = at[1] - away(at[1] > 2 * side, region.height);
-    const callout = movedInside({ ...size, row: chosen, opacity: 1, x, y }, lens.area);
+    const dx = away(at[0] < lens.area.right - 2 * side, region.width);
+    const dy = -away(at[1] > 2 * side, region.height);
+    const spots = SPOTS.map(([across, down]) =>
+      movedInside({ ...size, row: chosen, opacity: 1, x: at[0] + across * dx, y: at[1] + down * dy }, lens.area),
+    );
+    const callout = spots.find((spot) => !path.covered.some((box) => overlap(spot, box))) ?? spots[0];
     taken.push(callout, { ...region, width: Math.min(region.width, 110), height: Math.min(region.height, 110) });
     const pointer = [
       { path: line(at, [callout.x, callout.y]), stroke: theme.accent, dash: [2, 3], width: 1.2 },
       { path: (chosen < state.scene.rated ? circle : diamond)(at, 4), fill: theme.accent, stroke: theme.surface },
     ];
-    const { under, over } = adjectives(state, lens, taken, this.#steps);
-    return { taken, callout, under, over: [...axes, ...over, ...marks, ...pointer] };
+    return { callout, marks: [...marks, ...path.marks, ...pointer] };
   }
 }

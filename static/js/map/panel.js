@@ -2,8 +2,9 @@
 
 import { explained } from "./chosen.js";
 import { byId, element, formatted } from "./dom.js";
+import { aboutRegions } from "./regions.js";
+import { POLL_MS } from "./source.js";
 
-const POLL_MS = 2000;
 const profile = byId("profile");
 
 // The offline file has no server to ask, but holds every estimate.
@@ -52,7 +53,7 @@ export class Panel {
   }
 
   explain(state) {
-    const sentences = explained(state);
+    const sentences = [...aboutRegions(state), ...explained(state)];
     if (state.showsChosen && this.details?.pending) sentences.push("Its 95% region is being worked out.");
     byId("drawn").textContent = sentences.join(" ");
   }

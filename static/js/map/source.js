@@ -1,5 +1,7 @@
 // Where the data comes from: the server, or the offline file itself.
 
+export const POLL_MS = 2000;
+
 async function get(url, headers) {
   const response = await fetch(url, { headers }).catch(() => undefined);
   if (!response) throw new Error("The server cannot be reached.");
@@ -18,6 +20,15 @@ async function served(urls) {
     details: (id) => json(about("details", id)),
     profile: async (id) => (await get(about("profile", id), { "HX-Request": "true" })).text(),
     search: (query) => json(`${urls.search}?${query}&json`),
+    // Whether they came, and fit this scene.
+    async awaitRegions() {
+      let [regions, pending] = [null, !scene.regions && scene.pending];
+      while (pending) {
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        ({ regions, pending } = await json(`${urls.scene}?regions`));
+      }
+      return regions?.edition === scene.edition && Boolean((scene.regions = regions));
+    },
     async load(column) {
       if (column.values) return;
       const { edition, values } = await json(`${urls.scene}?column=${column.key}`);

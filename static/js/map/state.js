@@ -5,6 +5,7 @@ import { colouring } from "./colours.js";
 import { counted } from "./dom.js";
 import { FILTERED_BY, shuffled, testsOf } from "./filters.js";
 import { frameOf } from "./frame.js";
+import { ellipsoids } from "./regions.js";
 import { searchOf } from "./view.js";
 
 export const RANK_OF_SELECTED = 1000;
@@ -67,6 +68,7 @@ export async function stateOf(view, source, { theme, selected, chosen, neighbour
     isFiltered: tests.length > 0,
     isPinned: (row) => row === chosen || lit.has(ids[row]) || neighbours.includes(ids[row]),
     isDimmed: (row) => (lit.size > 0 || selected.size > 0) && row !== chosen && !highlight(row),
+    ellipsoids: ellipsoids({ scene, view, frame }),
     geometry: geometry({ frame, chosen, comparison, details }),
   };
 }
