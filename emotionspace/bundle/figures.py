@@ -8,10 +8,12 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 
 from emotionspace.models import Precision, Space
 from emotionspace.reports.factors import SCREE_POINTS, scale_order
 from emotionspace.reports.precision import of_means
+from emotionspace.reports.wheel import Drawing, drawing
 from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.selectors.spaces import coordinates
 from emotionspace.services.results import Results
@@ -20,6 +22,7 @@ from emotionspace.stats.solution import SCALES_AS_AXES
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
 COLUMN, PAGE, ROW = 3.4, 7.0, 0.17  # inches
 MOST_PANELS = 6
+WHEEL_UNITS = 115  # of its drawing, to the inch
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -57,6 +60,9 @@ def files(figure: Figure) -> dict[str, bytes]:
 def _figures(results: Results) -> Iterator[tuple[str, Figure, str]]:
     if results.has("precision") and not np.isnan(of_means(results.precision)[0]).all():
         yield "reliability", _reliability(results.precision), "the ICC of each scale's means, with its 95% interval"
+    if results.has("wheel"):
+        caption = f"each word's direction in the best-fitting plane, which holds {results.wheel.held:.0%} of them"
+        yield "wheel", _wheel(drawing(results.wheel)), caption
     if not results.has("space") or len(results.space.scales) < 2:
         return
     space = results.space
@@ -193,6 +199,22 @@ def _apart(tips: np.ndarray, gap: float, width: float) -> np.ndarray:
             heights[at] += np.copysign(gap / 8, heights[at])
         done[at] = True
     return heights
+
+
+def _wheel(wheel: Drawing) -> Figure:
+    figure = Figure((wheel.width / WHEEL_UNITS, wheel.height / WHEEL_UNITS), layout="none")
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-wheel.width / 2, wheel.width / 2), aspect="equal")
+    axes.set_ylim(wheel.height / 2, -wheel.height / 2)
+    axes.set_axis_off()
+    axes.add_patch(Circle((0, 0), wheel.radius, fill=False, color=GREY, linewidth=0.6))
+    for spoke in wheel.spokes:
+        tip, is_low = spoke["tip"], spoke["is_low"]
+        axes.plot(*np.transpose([tip, spoke["rim"], spoke["tail"]]), ":", color=GREY, linewidth=0.5)
+        axes.plot(*np.transpose([(0, 0), tip]), color=BLUE, linewidth=0.4 if is_low else 0.8)
+        axes.plot(*tip, "o", color=BLUE, markersize=3.2, markerfacecolor="white" if is_low else BLUE, zorder=3)
+        x, y = spoke["text"]
+        axes.text(x, y, spoke["word"], ha="left" if spoke["is_right"] else "right", va="center")
+    return figure
 
 
 def _reliability(precision: Precision) -> Figure:

@@ -5,13 +5,14 @@ from importlib.metadata import version
 
 import numpy as np
 
-from emotionspace.reports import factors, groups, layers, predictions, recognitions, robustness
+from emotionspace.reports import factors, groups, layers, predictions, recognitions, regions, robustness, wheel
 from emotionspace.reports import precision as reliability
 from emotionspace.selectors.groups import backgrounds, common_answers
 from emotionspace.selectors.layers import is_stale
 from emotionspace.selectors.norms import study_answers, study_norms
 from emotionspace.selectors.precision import stopping_rule
 from emotionspace.selectors.readings import Readings
+from emotionspace.selectors.regions import members_of
 from emotionspace.services.results import Results
 from emotionspace.stats.solution import METHODS, SCALES_AS_AXES
 from jobs.errors import counted, listing
@@ -183,6 +184,17 @@ def _factors(results: Results) -> list[str]:
             factors.stability(results.bootstrap),
         ]
     return sentences
+
+
+def _regions(results: Results) -> list[str]:
+    found = results.regions
+    names = f" ({listing(found.names, 200)})" * bool(found.names)
+    finding = f"{regions.headline(found)}{names}."
+    return [regions.method(found), finding, *regions.evidence(members_of(found)), *found.content.notes]
+
+
+def _wheel(results: Results) -> list[str]:
+    return [wheel.method(results.wheel), f"{wheel.headline(results.wheel)}.", *wheel.cautions(results.wheel)]
 
 
 def _groups(results: Results) -> list[str]:

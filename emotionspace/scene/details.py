@@ -1,9 +1,10 @@
-"""What the map adds for the one image that is chosen: how sure its place is, and where groups put it."""
+"""What the map adds for the one image that is chosen: how sure its place is, where groups put it, and a clip's path."""
 
 from typing import Any
 
 import numpy as np
 
+from emotionspace.selectors.moments import course
 from emotionspace.selectors.spaces import bootstrap_of
 from emotionspace.stats.arrays import Floats
 
@@ -16,6 +17,7 @@ def details(collection: Collection, row: int) -> dict[str, Any]:
     return {
         "intervals": _intervals(collection, row),
         "region": _region(collection, row) if is_rated and not collection.public else None,
+        "path": _path(collection, row),
         "shifts": {
             group_key(each): [_by_axis(collection, means[row]) for means in collection.group_means(each)]
             for each in (collection.comparisons if is_rated else [])
@@ -27,6 +29,16 @@ def _by_axis(collection: Collection, values: Floats) -> dict[str, float | None]:
     scores = collection.space.solution.place(values[None])[0]
     on_scales = {scale_key(scale): value for scale, value in enumerate(listed(values))}
     return on_scales | dict(zip(collection.factors, listed(scores), strict=False))
+
+
+def _path(collection: Collection, row: int) -> dict[str, Any] | None:
+    """By axis, the place of each of a clip's keyframes."""
+    space = collection.space
+    if not (found := course(space.study, int(collection.placed.stimuli.id.iloc[row]))):
+        return None
+    on_scales = {scale_key(scale): found.values[:, scale] for scale in space.solution.columns}
+    on_axes = on_scales | dict(zip(collection.factors, space.solution.place(found.values).T, strict=False))
+    return {"seconds": found.seconds.tolist(), "places": {key: listed(values) for key, values in on_axes.items()}}
 
 
 def _intervals(collection: Collection, row: int) -> dict[str, list[float]]:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from emotionspace.selectors.regions import stored_members
 from emotionspace.stats.arrays import Integers
 
@@ -13,13 +11,13 @@ from .collection import Collection, listed, scale_key
 def regions(collection: Collection, rows: Integers | None = None) -> dict[str, Any] | None:
     """For every image, or just those `rows`. None if there are no separate regions, or none yet."""
     space, members = collection.space, stored_members(collection.space.study)
-    if not members or not members.regions.names or members.regions.space_id != space.pk:
+    if not members or not members.regions.names:
         return None
-    zones, ids = members.regions.zones, collection.placed.stimuli.id.to_numpy()
+    if members.regions.space_id != space.pk or not members.placed.stimuli.id.equals(collection.placed.stimuli.id):
+        return None  # the study has changed during this request
+    zones = members.regions.zones
     # When the scales are the axes, the map has them in the study's units only.
     keys = [*collection.factors, *map(scale_key, space.solution.columns)]
-    if not np.array_equal(ids, members.placed.stimuli.id):
-        return None
     return {
         "edition": collection.edition,
         "names": members.regions.names,

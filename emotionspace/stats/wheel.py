@@ -11,6 +11,7 @@ from .arrays import Floats, Integers, Mask
 from .mixtures import effective_size
 
 FAR = 3  # interquartile ranges: Tukey's outer fence
+NARROWEST = 0.5  # SDs, for that range: else a tight knot of images makes outliers of a word's ordinary ones
 LEVEL = 0.01  # at which an emotion must be shown to have a direction
 FEWEST_VOTES, FEWEST_IMAGES = 10, 5
 FLAT = 1e-9
@@ -44,7 +45,7 @@ def mean_place(points: Floats, weights: Floats) -> tuple[Floats, Integers]:
     points, weights = points[rows], weights[rows]
     distances = np.linalg.norm(points - np.average(points, axis=0, weights=weights), axis=1)
     lower, upper = np.quantile(distances, [0.25, 0.75], weights=weights, method="inverted_cdf")
-    is_far = (distances > upper + FAR * (upper - lower)) & (upper - lower > FLAT) & (len(rows) >= 2 * FEWEST_IMAGES)
+    is_far = distances > upper + FAR * max(upper - lower, NARROWEST)
     return np.average(points[~is_far], axis=0, weights=weights[~is_far]), rows[is_far]
 
 
