@@ -14,6 +14,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections
+from threadpoolctl import threadpool_limits
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
@@ -65,6 +66,8 @@ def serve(host: str, listener: socket.socket, announce: Callable[[str], None]) -
         url_scheme="https" if settings.PUBLIC_URL.startswith("https://") else "http",
         ident="AffectMap",
     )
+    # Requests have threads of their own, and under load BLAS's would only wait for each other. Workers keep theirs.
+    threadpool_limits(1)
     server.channel_class = PatientChannel  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for _ in range(WORKERS):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ class Extractor:
     views: dict[str, slice]
     stored_as: str
     load: Callable[[], Extract]
+    averages: bool = True  # over a clip's keyframes; a grid of patches cannot be, and takes the longest one
 
     @property
     def width(self) -> int:
@@ -36,7 +37,8 @@ def patches() -> Extractor:
     from .vision import patches
 
     views = {"patches": slice(0, patches.WIDTH)}
-    return _one_by_one(f"patches {patches.VERSION}", "Describing patches", views, "<f2", patches.describe)
+    extractor = _one_by_one(f"patches {patches.VERSION}", "Describing patches", views, "<f2", patches.describe)
+    return replace(extractor, averages=False)
 
 
 def regions() -> Extractor:
@@ -44,7 +46,12 @@ def regions() -> Extractor:
 
     views = {"regions": slice(0, regions.WIDTH)}
     return Extractor(
-        f"regions {regions.VERSION}", "Encoding regions", views, "<f2", lambda: regions.RegionEncoder().encode
+        f"regions {regions.VERSION}",
+        "Encoding regions",
+        views,
+        "<f2",
+        lambda: regions.RegionEncoder().encode,
+        averages=False,
     )
 
 

@@ -27,6 +27,8 @@ class Wish:
     category: str = ""
     among: tuple[int, ...] = ()
     tag: str = ""  # an emotion that must apply
+    moments: bool = False  # whether clips go by their best keyframe
+    region: str = ""
 
     def __post_init__(self) -> None:
         if len(self.marks) + len(self.like) > MOST_MARKS:
@@ -35,7 +37,7 @@ class Wish:
             raise Refusal(f"A selection can have at most {MOST_AMONG:,} images.")
 
     def __bool__(self) -> bool:
-        return bool(self.query or self.like or self.example or self.among or self.category or self.tag)
+        return bool(self.query or self.like or self.example or self.among or self.category or self.tag or self.region)
 
     def marked(self, mark: str) -> list[int]:
         return [pk for pk, each in self.marks.items() if each == mark]
@@ -63,6 +65,8 @@ class Wish:
             group=given.get("group", ""),
             category=given.get("category", ""),
             tag=given.get("tag", ""),
+            region=given.get("region", ""),
+            moments="moments" in given,
             cosine="cosine" in given,
             unrated="unrated" in given,
         )
@@ -76,6 +80,7 @@ class Wish:
             "cosine": "on" * self.cosine,
             "unrated": "on" * self.unrated,
         }
+        texts |= {"region": self.region, "moments": "on" * self.moments}
         return [*((name, text) for name, text in texts.items() if text), *(("like", str(pk)) for pk in self.like)]
 
     def address(self) -> str:

@@ -65,3 +65,22 @@ def write_clip(path, frames, times=None, codec="libx264", rotation=0, mirrored=F
 
 def flat(colour, frames=1, size=(48, 64)):
     return [np.full((*size, 3), colour, np.uint8)] * frames
+
+
+def day_and_night(folder):
+    """The arguments of `affectmap import` for 30 rated stills, and an unrated clip that turns bright after 2 s."""
+    rng, rows = np.random.default_rng(0), []
+
+    def picture(light, red):
+        pixels = 128 + 80 * light + 25 * red * np.array([1, 0, -1]) + rng.normal(0, 12, (6, 8, 1))
+        return Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).resize((96, 72))
+
+    (folder / "images").mkdir()
+    for at, (light, red) in enumerate(rng.uniform(-1, 1, (30, 2))):
+        picture(light, red).save(folder / "images" / f"{at:02}.png")
+        rows += [(f"{at:02}.png", f"r{n}", 3 + 1.7 * light, 3 + 1.7 * red) for n in range(4)]
+    ratings = pd.DataFrame(rows, columns=["image", "rater", "dark|bright", "cold|warm"]).set_index(["image", "rater"])
+    (ratings + rng.normal(0, 0.3, ratings.shape)).round().clip(1, 5).to_csv(folder / "ratings.csv")
+    night, day = (np.asarray(picture(light, light)) for light in (-0.9, 0.9))
+    write_clip(folder / "images/dawn.mp4", [night] * 20 + [day] * 10, sound=True)
+    return folder / "ratings.csv", "--images", folder / "images", "--range", 1, 5

@@ -34,15 +34,18 @@ def studies() -> None:
 @click.option("--unrated", is_flag=True, help="Only unrated images, by their predictions.")
 @click.option("--category", default="", metavar="NAME", help="Only images of this category.")
 @click.option("--tag", default="", metavar="EMOTION", help="Only images that this emotion applies to.")
+@click.option("--region", default="", metavar="NAME", help="Only images of this emotion region.")
 @click.option("--more-like", multiple=True, metavar="IMAGE", help="An image that fits what you want.")
 @click.option("--less-like", multiple=True, metavar="IMAGE", help="An image that does not.")
 @click.option("--like", multiple=True, metavar="IMAGE", help="Search by one of the study's images.")
 @click.option("--example", type=click.File("rb"), help="Search by an image file of your own.")
 @click.option("--group", default="", metavar="QUESTION=ANSWER", help="Rank as these participants would.")
+@click.option("--moments", is_flag=True, help="Clips by their best keyframe, with its time.")
 @click.option("--cosine", is_flag=True, help="Rank by the cosine in the factor space.")
 @with_django
 def search(study: str, top: int, example: IO[bytes] | None, **given: Any) -> None:
     """Rank the images of STUDY by adjectives, such as "warm, not heavy", or by an example."""
+    from emotionspace.services.results import Results
     from retrieval.selectors import search as selectors
     from retrieval.selectors.catalogue import catalogue_of
     from retrieval.services import read_example
@@ -50,6 +53,8 @@ def search(study: str, top: int, example: IO[bytes] | None, **given: Any) -> Non
     from surveys.selectors.studies import get_study
 
     catalogue = catalogue_of(found := get_study(study))
+    if given["region"]:
+        _ = Results(found).regions  # they are fitted on first use
     liked, disliked, like = (
         selectors.stimulus_ids(catalogue, given.pop(name)) for name in ("more_like", "less_like", "like")
     )

@@ -12,16 +12,19 @@ from .kernels import Features, Kernels, Singles, chunks, is_encoded
 # (fabrics on one stand, say) is not one great duplicate.
 # A copy that is rescaled, brightened or slightly cropped passes the first test, and a mirror image the second.
 TESTS = ({"layout": 0.05, "classic": 0.08}, {"pooled": 0.1, "classic": 0.14})
+SAME_MOTION = 0.1  # clips must also move alike
 
 
 def near_duplicates(X: Features, views: dict[str, slice]) -> Integers:
     """A group number for each image. Two are linked if they are within every limit of one of the TESTS."""
     points: dict[str, Singles] = {
-        name: _points(X, {name: views[name]}) for name in ("layout", "pooled") if name in views
+        name: _points(X, {name: views[name]}) for name in ("layout", "pooled", "motion") if name in views
     }
-    if classic := {name: columns for name, columns in views.items() if not is_encoded(name)}:
+    if classic := {name: columns for name, columns in views.items() if not is_encoded(name) and name != "motion"}:
         points["classic"] = _points(X, classic)
-    tests = [test for test in TESTS if test.keys() <= points.keys()]
+    tests = [
+        test | ({"motion": SAME_MOTION} if "motion" in views else {}) for test in TESTS if test.keys() <= points.keys()
+    ]
     pairs = [np.empty((0, 2), int)]
     for rows in chunks(len(X)):
         distances = {name: _distances(block, rows) for name, block in points.items()}

@@ -14,7 +14,12 @@ Features = NDArray[np.floating]  # a row per image, in any precision
 Singles = NDArray[np.float32]
 
 CLIP = 4  # standard deviations, so that one odd image cannot own a column
-SHARES = {"pooled": 8, "qualities": 8, "subjects": 2}  # against 2 for a middle layer and 0.5 for a classic view
+SHARES = {
+    "pooled": 8,
+    "qualities": 8,
+    "subjects": 2,
+    "motion": 4,
+}  # against 2 for a middle layer and 0.5 for a classic view
 CHUNK = 256  # rows whose kernels are held at once
 
 

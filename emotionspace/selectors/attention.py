@@ -27,8 +27,8 @@ def attention_picture(readings: Readings, stimulus: Stimulus) -> bytes:
         raise Refusal("Attention needs the encoder's regions; annotate the study with the encoder.")
     if not readings.beats_chance("emotion"):
         raise Refusal("This study's votes cannot be predicted from the pixels, so attention would mean nothing.")
-    if not stimulus.digest:
-        raise Refusal(f"“{stimulus.name}” has no image file.")
+    if not stimulus.digest or stimulus.is_clip:
+        raise Refusal(f"Attention is drawn over an image file, and “{stimulus.name}” has none.")
     extractor, image = regions(), media.read("display", stimulus.digest)
     stored = Features.objects.filter(extractor=extractor.name, digest=stimulus.digest).first()
     X = np.frombuffer(stored.vector, extractor.stored_as)[None] if stored else _encoder()([image])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,15 @@ PLACES = 6  # predictions are stored in single precision, whose further digits a
 CHUNK = 50_000
 
 
+@dataclass(frozen=True)
+class Moments:
+    """The keyframes of every clip, each clip's together and in order."""
+
+    rows: Integers  # of Placed
+    seconds: Floats
+    values: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Placed:
     """The rated stimuli as in `norms`, then the predicted. One that has been rated since loses its prediction."""
@@ -31,6 +41,7 @@ class Placed:
     pooled_ends: Floats  # the low and the high ends of the 95% intervals
     predicted_ends: NDArray[np.float32]
     predictable: np.ndarray  # by scale
+    moments: Moments
 
     @property
     def rated(self) -> int:
@@ -110,4 +121,16 @@ def _place(study: Study) -> Placed:
         ends[0, :, :known], ends[1, :, :known] = content.low[rows], content.high[rows]
         values[rated:].round(PLACES, out=values[rated:])
     stimuli = pd.concat([norms.stimuli.assign(rated=True, unlike=False), predicted], ignore_index=True)
-    return Placed(norms, stimuli, values, np.clip([pooled.low, pooled.high], *study.bounds), ends, predictable)
+    moments = _moments(study, annotation.content if annotation else None, stimuli.id, values)
+    return Placed(norms, stimuli, values, np.clip([pooled.low, pooled.high], *study.bounds), ends, predictable, moments)
+
+
+def _moments(study: Study, content: SimpleNamespace | None, ids: pd.Series, values: Floats) -> Moments:
+    """They lie about the clip's own value, so that ratings of the clip move them too."""
+    if not content or not len(getattr(content, "moment_stimuli", [])):
+        return Moments(np.empty(0, np.intp), np.empty(0), values[:0])
+    rows = pd.Index(ids).get_indexer(pd.Index(content.moment_stimuli))
+    departures = np.full((len(rows), values.shape[1]), np.nan)
+    departures[:, : content.moment_departures.shape[1]] = content.moment_departures
+    kept = rows >= 0
+    return Moments(rows[kept], content.moment_seconds[kept], np.clip(values[rows] + departures, *study.bounds)[kept])

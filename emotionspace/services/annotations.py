@@ -12,7 +12,7 @@ from jobs.errors import Refusal
 from jobs.progress import Progress, silent
 from surveys.models import Study
 
-from .features import Pixels
+from .pixels import Pixels
 from .predictions import predict_scales
 from .recognitions import recognise_categories, recognise_emotions
 

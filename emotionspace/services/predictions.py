@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Annotation, Computed, Recognition
 from emotionspace.recognition.ratings import FEWEST, Ratings
+from emotionspace.selectors.keyframes import durations
 from emotionspace.selectors.lessons import too_few
 from emotionspace.selectors.norms import StudyAnswers, study_answers
 from emotionspace.stats.answers import Answers
@@ -16,7 +17,7 @@ from emotionspace.stats.pooling import Prior
 from jobs.errors import Refusal
 from jobs.progress import Progress
 
-from .features import Pixels
+from .pixels import Pixels
 from .precision import savings
 from .recognitions import outcome
 
@@ -50,7 +51,7 @@ def predict_scales(pixels: Pixels) -> list[Computed]:
     del X
     predicted = _predict(pixels, learned, grades, pd.Index(unrated))
     of_grades = predicted.pop("grades")
-    result |= predicted
+    result |= predicted | _moments(pixels, learned)
     progress("Choosing what to rate next", 0, 0)
     pool = np.random.default_rng(SEED).choice(unrated, min(CANDIDATES, len(unrated)), replace=False)
     if len(pool):
@@ -134,3 +135,20 @@ def _predict(pixels: Pixels, learned: "Learned", grades: "GradeShares | None", i
         for name, values in result.items():
             values[rows] = np.clip(getattr(prediction, name), *pixels.study.bounds)
     return result | {"unlike": unlike, "grades": shares}
+
+
+def _moments(pixels: Pixels, learned: "Learned") -> dict[str, Any]:
+    """Each keyframe of each clip, as its departure from the clip's mean over time."""
+    ids, seconds, departures = [], [], [np.empty((0, len(learned.report.r)))]
+    for done, (clip, length) in enumerate(pixels.clips.items()):
+        pixels.progress("Following the clips", done, len(pixels.clips))
+        times, X = pixels.keyframes(clip)
+        values = learned.predict(X).estimate
+        ids += [clip] * len(times)
+        seconds += times.tolist()
+        departures.append(values - np.average(values, 0, durations(times, length or 0)))
+    return {
+        "moment_stimuli": np.array(ids, np.int64),
+        "moment_seconds": np.array(seconds),
+        "moment_departures": np.concatenate(departures),
+    }

@@ -11,7 +11,7 @@ from emotionspace.recognition.ratings import FEWEST
 from emotionspace.selectors.lessons import categories_of, fingerprint, too_few, usable_categories, votes_of
 from jobs.errors import Refusal
 
-from .features import Pixels
+from .pixels import Pixels
 
 if TYPE_CHECKING:
     from emotionspace.recognition.contest import Contest, Question
@@ -50,6 +50,7 @@ def recognise_emotions(pixels: Pixels) -> list[Computed]:
 
 
 def recognise_categories(pixels: Pixels) -> list[Computed]:
+    from emotionspace.recognition.motion import boosting_candidate
     from emotionspace.recognition.scenes import category_question
 
     given = categories_of(pixels.study)
@@ -59,8 +60,11 @@ def recognise_categories(pixels: Pixels) -> list[Computed]:
         raise Refusal(problem)
     examples = pd.get_dummies(readable[readable.isin(usable)], dtype=float)
     lesson = Lesson(pixels, examples, fingerprint(given))
+    question = category_question(pixels.views, pixels.words(lesson.labels))
+    if pixels.clips:
+        question = question._replace(candidates=[*question.candidates, boosting_candidate(pixels.views)])
     with threadpool_limits(1):
-        result = lesson.answer(category_question(pixels.views, pixels.words(lesson.labels)))
+        result = lesson.answer(question)
     return [lesson.recognition("category", result)]
 
 

@@ -28,6 +28,18 @@ def predictions(annotation: Annotation) -> pd.DataFrame:
     )
 
 
+def moments(annotation: Annotation) -> pd.DataFrame:
+    placed = placed_stimuli(annotation.study)
+    at, scale = np.nonzero(~np.isnan(placed.moments.values) & placed.predictable)
+    columns = {
+        "image": placed.stimuli.name.to_numpy()[placed.moments.rows[at]],
+        "seconds": placed.moments.seconds[at].round(3),
+        "scale": np.array(placed.norms.scale_names, dtype=object)[scale],
+        "estimate": placed.moments.values[at, scale].round(6),
+    }
+    return pd.DataFrame(columns)
+
+
 def accuracy(annotation: Annotation) -> pd.DataFrame:
     columns = {name: getattr(annotation.content, name) for name in ("r", "r_low", "r_high", "ceiling", "coverage")}
     return pd.DataFrame({"scale": _scales(annotation)} | columns | {"verdict": verdicts(annotation)})

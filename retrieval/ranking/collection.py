@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Bytes, Singles, Vectors
+from .arrays import Rows, Singles, Vectors
 from .looks import Looks
 
 RIDGE = 0.5  # the penalty, beside the squared length of one image's look, when profiles are read off looks
@@ -14,7 +14,7 @@ RIDGE = 0.5  # the penalty, beside the squared length of one image's look, when 
 class Collection:
     """`z` is images x scales, with NaN for gaps. `looks` has a row from `quantise` for each image."""
 
-    def __init__(self, z: Vectors, looks: Bytes | None = None) -> None:
+    def __init__(self, z: Vectors, looks: Rows | None = None) -> None:
         # A scale at a time in memory, because a query reads only the few that it names.
         self.z: Singles = np.asfortranarray(z, np.float32)
         self.looks = None if looks is None else Looks(looks)

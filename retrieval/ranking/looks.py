@@ -6,7 +6,7 @@ import numpy as np
 
 from emotionspace.stats.arrays import Integers
 
-from .arrays import Bytes, Singles, Vectors
+from .arrays import Bytes, Rows, Singles, Vectors
 
 CHUNK = 256  # rows widened to floats at once, which then stay in the processor's cache
 SAMPLE = 2000  # rows that stand for a large collection
@@ -23,8 +23,8 @@ def quantise(vectors: Vectors) -> Bytes:
 class Looks:
     """Quantised vectors, read only when asked for, since they may be on disk. A row of zeros has no file."""
 
-    def __init__(self, vectors: Bytes) -> None:
-        self._vectors = np.asarray(vectors)
+    def __init__(self, vectors: Rows) -> None:
+        self._vectors = vectors
 
     def cosines(self, directions: Singles, rows: Integers | None = None) -> Singles:
         """Images x directions: each image's unit vector times each direction, or NaN if it has no file."""

@@ -18,6 +18,7 @@ from emotionspace.stats.arrays import Integers, Mask
 from jobs.errors import Refusal
 from retrieval.query import Vocabulary
 from retrieval.ranking import Collection
+from retrieval.stored_rows import StoredRows
 from surveys.models import Study
 from surveys.selectors.cache import Latest
 
@@ -46,6 +47,15 @@ class Catalogue:
             return feature
         judged = self.judged_by(group)
         return feature._replace(values=self.holdings.padded(judged.values[:, word]), n=judged.n[:, word])
+
+    @cached_property
+    def moments(self) -> Collection:
+        """With a row for each keyframe of each clip."""
+        placed = self.holdings.placed
+        if not len(placed.moments.rows) or not self.looks:
+            raise Refusal("There are no moments to search; they take clips, and ratings to annotate them from.")
+        clips = placed.stimuli.id.to_numpy()[pd.unique(placed.moments.rows)].tolist()
+        return Collection(placed.standardised(placed.moments.values), self.looks.of_keyframes(clips))
 
     @cached_property
     def unrated(self) -> Mask:
@@ -79,7 +89,7 @@ class Catalogue:
         return {str(name): column.to_numpy() for name, column in self.holdings.stimuli.items()}
 
     @cached_property
-    def _look_rows(self) -> NDArray[np.int8] | None:
+    def _look_rows(self) -> StoredRows | None:
         return self.looks.rows(self.holdings.stimuli.id) if self.looks else None
 
     def _judged_by(self, group: str) -> GroupValues:

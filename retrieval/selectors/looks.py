@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from emotionspace.extractors import Extractor, extractors_for
 from emotionspace.selectors.annotations import last_annotated
 from emotionspace.selectors.features import described, vectors
+from emotionspace.selectors.keyframes import keyframe_vectors
 from retrieval.ranking import quantise, text_direction
+from retrieval.stored_rows import StoredRows
 from surveys.models import Study
 
 CHUNK = 4000
@@ -33,21 +35,16 @@ class Looks:
         annotated, features = last_annotated(study)
         return cls(study, annotated, features) if annotated else None
 
-    def rows(self, ids: pd.Series) -> NDArray[np.int8]:
-        """In the order of `ids`, and on disk, since a million of them take most of a gigabyte."""
+    def rows(self, ids: pd.Series) -> StoredRows:
+        """In the order of `ids`."""
         if not self.path.exists():
             self._write(ids)
         with np.load(self.path) as index:
-            order = pd.Index(index["ids"]).get_indexer(pd.Index(ids))
-        stored = np.load(self.path.with_suffix(".npy"), mmap_mode="r")
-        if np.array_equal(order, np.arange(len(stored))):
-            return stored
-        with tempfile.TemporaryFile(dir=settings.CACHE) as file:
-            rows = np.memmap(file, np.int8, "w+", shape=(len(order), stored.shape[1]))
-        for start in range(0, len(order), CHUNK):
-            wanted = order[start : start + CHUNK]
-            rows[start : start + CHUNK] = stored[wanted] * (wanted >= 0)[:, None]
-        return rows
+            return StoredRows(self.path.with_suffix(".npy"), pd.Index(index["ids"]).get_indexer(pd.Index(ids)))
+
+    def of_keyframes(self, clips: list[int]) -> NDArray[np.int8]:
+        digests, read = dict(self._study.stimuli.exclude(seconds=None).values_list("pk", "digest")), self.reader()
+        return np.concatenate([quantise(read(keyframe_vectors(digests[clip], [self.extractor]))) for clip in clips])
 
     def reader(self) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:
         """From the extractor's vectors to looks. Classic features have unlike units, so they are standardised."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emotionspace.selectors.spaces import required_space
+from emotionspace.stats.arrays import Integers
 from jobs.errors import Refusal, listing
 from retrieval.models import Example
 from retrieval.query import Term
@@ -30,6 +31,7 @@ class Scoring:
     others: dict[str, Singles]  # the parts that come from the pixels, by label
     scores: Singles
     cosine_unit: float  # what a cosine of 1 scores, or 0 if the scores are no cosines
+    moments: Integers | None = None  # each clip's best, among the study's; -1 for another stimulus
 
 
 def score(study: Study, catalogue: Catalogue, wish: Wish, senses: Senses, example: Example | None) -> Scoring:
@@ -37,10 +39,18 @@ def score(study: Study, catalogue: Catalogue, wish: Wish, senses: Senses, exampl
     terms = vocabulary.parse(wish.query) if wish.query or not wish else []
     phrases = [(term, term.meaning) for term in terms if isinstance(term.meaning, str)]
     collection = catalogue.collection(wish.group, bool(phrases or wish.like or wish.example or wish.marks))
+    scored = catalogue.moments if wish.moments else collection
+    if wish.moments and (
+        wish.like
+        or wish.group
+        or wish.cosine
+        or any(isinstance(word, int) and word >= holdings.scales for word, _ in terms)
+    ):
+        raise Refusal("Moments are found by scales, phrases and an uploaded image, as everybody judges them.")
     parts = {
         vocabulary.label(term): (
             abs(term.weight),
-            collection.resemblance(np.sign(term.weight) * phrase_direction(text)),
+            scored.resemblance(np.sign(term.weight) * phrase_direction(text)),
         )
         for term, text in phrases
     }
@@ -49,7 +59,7 @@ def score(study: Study, catalogue: Catalogue, wish: Wish, senses: Senses, exampl
             raise Refusal("That image has no ratings or predictions to search by.")
         parts["like the example"] = 1.0, collection.like(rows.tolist())
     if wish.example:
-        parts["like your image"] = 1.0, collection.like_vector(_look_of(catalogue, example))
+        parts["like your image"] = 1.0, scored.like_vector(_look_of(catalogue, example))
 
     total = sum(abs(term.weight) for term in terms) + bool(wish.like) + bool(wish.example)
     weights: dict[int, float] = defaultdict(float)
@@ -62,12 +72,25 @@ def score(study: Study, catalogue: Catalogue, wish: Wish, senses: Senses, exampl
         if parts:
             raise Refusal("The cosine in the factor space takes only words that were rated, and no example.")
         return Scoring(collection, terms, weights, {}, *_cosines(study, catalogue, wish.group, weights))
-    scores = collection.match({word: weight for word, weight in weights.items() if word < holdings.profile})
+    if wish.moments:  # a kept sense may name an emotion, which moments lack
+        weights = {word: weight for word, weight in weights.items() if word < holdings.scales}
+    scores = scored.match({word: weight for word, weight in weights.items() if word < holdings.profile})
     for word in weights.keys() - range(holdings.profile):
         scores += np.float32(weights[word]) * holdings.z_on(word)
     for weight, z in parts.values():
         scores += np.float32(weight / total) * z
-    return Scoring(collection, terms, weights, {label: z for label, (_, z) in parts.items()}, scores, 0)
+    others = {label: z for label, (_, z) in parts.items()}
+    if not wish.moments:
+        return Scoring(collection, terms, weights, others, scores, 0)
+    best, order = np.full(len(holdings.stimuli), -1), np.argsort(-scores, kind="stable")
+    clips, first = np.unique(holdings.placed.moments.rows[order], return_index=True)
+    best[clips] = order[first]
+    others = {label: _at(z, best) for label, z in others.items()}
+    return Scoring(collection, terms, weights, others, _at(scores, best), 0, best)
+
+
+def _at(of_moments: Singles, best: Integers) -> Singles:
+    return np.append(of_moments, np.float32("nan"))[best]
 
 
 def _cosines(study: Study, catalogue: Catalogue, group: str, weights: dict[int, float]) -> tuple[Singles, float]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from emotionspace.selectors.regions import in_region
 from emotionspace.stats.arrays import Floats, Integers, Mask
 from jobs.errors import Refusal, counted, listing
 from retrieval.models import Example
@@ -46,7 +47,11 @@ class Results:
     def table(self) -> pd.DataFrame:
         hits = self.hits
         columns = {"image": hits["name"], "score": hits["score"].round(10), "rated": hits["rated"]}
-        return pd.DataFrame({"rank": range(1, len(hits["id"]) + 1)} | columns)
+        return pd.DataFrame(
+            {"rank": range(1, len(hits["id"]) + 1)}
+            | columns
+            | ({"seconds": hits["seconds"]} if "seconds" in hits else {})
+        )
 
 
 def search(
@@ -69,7 +74,7 @@ def search(
         raise Refusal(f"“{study.name}” has no predictions yet; annotate it first.")
     if wish.group and study.is_public_view:
         raise Refusal("Only the study's researchers can search as a group.")
-    scoring, allowed = score(study, catalogue, wish, senses or {}, example), _allowed(catalogue, wish)
+    scoring, allowed = score(study, catalogue, wish, senses or {}, example), _allowed(study, catalogue, wish)
     is_unscored = np.isnan(scoring.scores)
     if is_unscored.all():
         raise Refusal(f"No image has a value on {listing(map(label, scoring.terms)) or 'that'}.")
@@ -79,21 +84,27 @@ def search(
     rows, lift = ranking.rows, ranking.scores.astype(float) - scoring.scores[ranking.rows]
 
     features = {word: catalogue.feature(word, wish.group) for word in scoring.weights}
-    z = {word: (each.values[rows] - each.centre) / (each.sd or np.inf) for word, each in features.items()}
+    moments, at = holdings.placed.moments, None if scoring.moments is None else scoring.moments[rows]
+    values = {word: each.values[rows] if at is None else moments.values[at, word] for word, each in features.items()}
+    z = {word: (values[word] - each.centre) / (each.sd or np.inf) for word, each in features.items()}
     words = [(term, term.meaning) for term in scoring.terms if isinstance(term.meaning, int)]
     reasons = [
-        Reason(label(term), np.sign(term.weight) * z[word], features[word].values[rows], holdings.is_share(word))
+        Reason(label(term), np.sign(term.weight) * z[word], values[word], holdings.is_share(word))
         for term, word in words
     ]
     reasons += [Reason(name, part[rows].astype(float)) for name, part in scoring.others.items()]
     reasons += [Reason("your feedback", lift)] * bool(wish.marks)
     n = [features[word].answers(rows) for _, word in words]
     hits = catalogue.fields(rows) | {"n": np.min(n, axis=0) if n else np.full(len(rows), None)}
+    if at is not None:  # nobody rated a moment
+        keyframes = pd.Series(moments.rows).groupby(moments.rows).cumcount().to_numpy()
+        hits |= {"seconds": moments.seconds[at].round(2), "keyframe": keyframes[at], "n": np.zeros(len(rows), int)}
     hits["score"] = _in_units(study, catalogue, scoring, rows, z, lift)
 
     pool = len(is_unscored) if allowed is None else np.count_nonzero(allowed)
     unscored = np.count_nonzero(is_unscored if allowed is None else is_unscored & allowed)
-    unranked = unscored + (0 if wish.among or wish.category or wish.tag else holdings.unplaced)
+    unranked = unscored + (0 if wish.among or wish.category or wish.tag or wish.region else holdings.unplaced)
+    unranked *= not wish.moments
     moved = {word: float(weight) for word, weight in enumerate(ranking.moved) if abs(weight) >= NOTICEABLE}
     notes = _notes(catalogue, wish, scoring)
     return Results(hits, reasons, scoring.terms, moved, int(pool - unscored), int(unranked), notes)
@@ -108,7 +119,7 @@ def stimulus_ids(catalogue: Catalogue, names: Sequence[str]) -> list[int]:
     return [int(stimuli.id[index]) for index in found.values()]
 
 
-def _allowed(catalogue: Catalogue, wish: Wish) -> Mask | None:
+def _allowed(study: Study, catalogue: Catalogue, wish: Wish) -> Mask | None:
     masks = [catalogue.unrated] if wish.unrated else []
     if wish.among:
         masks.append(np.zeros(len(catalogue.unrated), bool))
@@ -117,6 +128,8 @@ def _allowed(catalogue: Catalogue, wish: Wish) -> Mask | None:
         masks.append(catalogue.categories.isin(_named(wish.category, catalogue.categories.categories, "category")))
     if wish.tag:
         masks.append(catalogue.tags[_named(wish.tag, catalogue.tags, "emotion tag")[0]])
+    if wish.region:
+        masks.append(in_region(study, wish.region, catalogue.holdings.stimuli.id))
     return np.logical_and.reduce(masks) if masks else None
 
 

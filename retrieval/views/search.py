@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.vary import vary_on_headers
 
+from emotionspace.selectors.regions import region_names
 from jobs.errors import Refusal
 from jobs.tasks import start
 from retrieval import tasks
@@ -63,7 +64,9 @@ def search_page(request: Request, study: Study) -> HttpResponse:
         context |= {"problem": str(refusal), "spellings": _spellings(catalogue, context["wish"], refusal)}
     if request.headers.get("HX-Target") == "results":
         return render(request, "retrieval/search.html#results", context)
+    others = replace(context["wish"], query="", marks={}).address()
     context |= _choices(study, catalogue) | {
+        "others": f"&{others}" * bool(others),
         "saved": saved_searches(study, request.user),
         "senses": _described(catalogue, senses),
     }
@@ -77,6 +80,8 @@ def _choices(study: Study, catalogue: Catalogue) -> dict[str, Any]:
         "groups": [] if study.is_public_view else [(each, each.replace("=", ": ", 1)) for each in catalogue.groups],
         "categories": [name for name in catalogue.categories.categories[:MOST_CHOICES] if name],
         "has_predictions": catalogue.has_unrated,
+        "has_moments": len(catalogue.holdings.placed.moments.rows),
+        "regions": region_names(study),
         "tags": list(catalogue.tags),
         "looks": catalogue.looks,
     }
@@ -90,10 +95,10 @@ def _results(study: Study, catalogue: Catalogue, wish: Wish, results: Results, t
         rows = zip(*(column.tolist() for column in fields.values()), strict=True)
         made = [dict(zip(fields, row, strict=True)) for row in rows]
         for card in made:
-            card |= {"url": f"{images}{card['id']}/", "mark": wish.marks.get(card["id"], "")}
-            card |= {mark: f"{here}&{mark}={card['id']}" for mark in ("more", "less")}
-            if card["mark"]:
-                card[card["mark"]] = card["unmark"] = f"?{wish.without(card['id']).address()}{size}"
+            pk, mark = card["id"], wish.marks.get(card["id"], "")
+            card |= {"url": f"{images}{pk}/", "mark": mark, "more": f"{here}&more={pk}", "less": f"{here}&less={pk}"}
+            if mark:
+                card[mark] = card["unmark"] = f"{here}&".replace(f"&{mark}={pk}&", "&").removesuffix("&")
         return made
 
     hits = cards(results.hits)

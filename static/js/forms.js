@@ -16,6 +16,13 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
+document.addEventListener("click", (event) => {
+  const keyframe = event.target.closest("[data-seek]");
+  if (!keyframe) return;
+  event.preventDefault();
+  document.querySelector("video").currentTime = keyframe.dataset.seek;
+});
+
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
 });

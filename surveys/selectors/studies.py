@@ -1,7 +1,8 @@
 """Finding studies, and what state they are in."""
 
 from django.contrib.auth.models import User
-from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery, Sum
+from django.db import connection
+from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from jobs.errors import Refusal, listing
@@ -10,6 +11,11 @@ from surveys.reading.pairs import Poles
 from surveys.reading.text import fold
 
 PEOPLE = [Participant.Origin.LINK, Participant.Origin.IMPORTED]
+# Nearly every page asks this, and the ORM would take longer to write it than the database takes to run it.
+VERSION = """
+    SELECT revision, (SELECT SUM(done) FROM surveys_participant WHERE study_id = study.id AND origin = %s)
+    FROM surveys_study AS study WHERE id = %s
+"""
 
 
 def find_study(reference: str) -> Study | None:
@@ -84,6 +90,7 @@ def obstacles(study: Study) -> list[str]:
 
 def data_version(study: Study) -> tuple[str, int, int]:
     """A value that changes whenever anything that counts does."""
-    revision = Study.objects.values_list("revision", flat=True).get(pk=study.pk)
-    answered = study.participants.filter(origin=Participant.Origin.LINK).aggregate(n=Sum("done", default=0))
-    return study.code, revision, answered["n"]
+    with connection.cursor() as cursor:
+        cursor.execute(VERSION, [Participant.Origin.LINK.value, study.pk])
+        revision, answered = cursor.fetchone() or (-1, 0)
+    return study.code, revision, answered or 0

@@ -8,6 +8,7 @@ from PIL import Image
 
 from emotionspace.vision import weights
 from retrieval.selectors.looks import delete_unused_looks
+from retrieval.stored_rows import StoredRows
 from surveys.models import Study
 
 COLOURS = {"red": (200, 30, 30), "green": (30, 160, 40), "blue": (30, 50, 200)}
@@ -68,3 +69,19 @@ def test_an_image_of_ones_own_finds_its_look_alikes(affectmap, study, signed_in,
     study.annotation.delete()
     delete_unused_looks()
     assert not list(settings.CACHE.iterdir())
+
+
+def test_stored_rows_are_read_in_any_order_with_zeros_for_the_missing(tmp_path, monkeypatch):
+    monkeypatch.setattr("retrieval.stored_rows.KEPT", 5)
+    np.save(tmp_path / "rows.npy", table := np.arange(1, 19, dtype=np.int8).reshape(6, 3))
+    order = np.array([-1, 0, 1, 2, 5, -1, -1, 0, 3, 4, 4])
+    stored, expected = StoredRows(tmp_path / "rows.npy", order), table[order] * (order >= 0)[:, None]
+    for rows in (
+        slice(0, 99),
+        slice(1, 3),
+        np.array([9, 0, 2, 3]),
+        np.array([], int),
+        np.array([3, 4, 4, 8]),
+        np.arange(7),
+    ):
+        assert (stored[rows] == expected[rows]).all() and len(stored[rows]) == len(expected[rows])

@@ -11,7 +11,7 @@ from surveys.models import Study
 from tests.affectmap.test_access import routes
 from tests.samples import panel_ratings, write_images
 
-OPEN = {"map", "map-data", "map-image", "search", "profile", "thumbnail", "display"}
+OPEN = {"map", "map-data", "map-image", "search", "profile", "thumbnail", "display"}  # and a clip's keyframes
 
 
 @pytest.fixture
