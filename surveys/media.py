@@ -170,7 +170,7 @@ class Staging:
 
 def require_video(cause: str) -> None:
     if not find_spec("av"):
-        raise Refusal(f'{cause}, which needs the video extra: pip install "affectmap[video]".')
+        raise Refusal(f"{cause}, which needs AffectMap's video extra; add it with: pip install av")
 
 
 class _Movable(File):
