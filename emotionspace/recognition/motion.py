@@ -1,6 +1,7 @@
 """How a clip moves, as a bag of words, and the boosted classifier that goes with it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Self
 
 import numpy as np
@@ -14,10 +15,12 @@ from emotionspace.stats.arrays import Floats
 
 from .contest import Candidate
 from .kernels import Features, sample
+from .scenes.machine import Calibration
 
 WORDS = 32
 MOST_POINTS = 20_000  # that the words are learned from
 ROUNDS = 50
+FOLDS = 3  # of the calibration
 
 
 class MotionWords(BaseEstimator):
@@ -52,31 +55,45 @@ class MotionWords(BaseEstimator):
 
 
 class Boosting(BaseEstimator):
-    """AdaBoost (SAMME) on small trees, for one-hot Y."""
+    """AdaBoost (SAMME) on small trees, for one-hot Y. It sees the view "motion", or every view if there is none.
+
+    Its own probabilities are nearly uniform however sure it is, so its votes are calibrated on held-out clips.
+    """
 
     def __init__(self, views: dict[str, slice], seed: int = 0) -> None:
         self.views = views
         self.seed = seed
 
     def fit(self, X: Features, Y: Floats) -> Self:
-        self.frequencies_ = Y.mean(axis=0)
-        tree = DecisionTreeClassifier(max_depth=3, max_features="sqrt")
-        self.trees_ = AdaBoostClassifier(tree, n_estimators=ROUNDS, random_state=self.seed)
-        try:
-            self.trees_.fit(self._columns(X), Y.argmax(axis=1))
-        except ValueError:  # not even the first tree beats chance
-            self.trees_ = None
+        columns, held_out = self._columns(X), np.zeros(Y.shape)
+        fold_of = np.argsort(np.argsort(Y.argmax(axis=1), kind="stable")) % FOLDS  # each class is dealt round
+        for test in fold_of == np.unique(fold_of)[:, None]:
+            held_out[test] = _Committee(columns[~test], Y[~test], self.seed).votes(columns[test])
+        self.committee_ = _Committee(columns, Y, self.seed)
+        self.calibration_ = Calibration([held_out], Y, Y.sum(axis=0) > 0)
         return self
 
     def predict_proba(self, X: Features) -> Floats:
-        if self.trees_ is None:
-            return np.tile(self.frequencies_, (len(X), 1))
-        probabilities = np.zeros((len(X), len(self.frequencies_)))
-        probabilities[:, self.trees_.classes_] = self.trees_.predict_proba(self._columns(X))
-        return probabilities
+        return self.calibration_.probabilities([self.committee_.votes(self._columns(X))])
 
     def _columns(self, X: Features) -> Features:
         return np.nan_to_num(X[:, self.views.get("motion", slice(None))].astype(np.float32), posinf=0, neginf=0)
+
+
+class _Committee:
+    def __init__(self, X: Features, Y: Floats, seed: int) -> None:
+        self.choices, self.members = np.eye(Y.shape[1]), []
+        tree = DecisionTreeClassifier(max_depth=3, max_features="sqrt")
+        with suppress(ValueError):  # there are no clips, or not even the first tree beats chance
+            boosted = AdaBoostClassifier(tree, n_estimators=ROUNDS, random_state=seed).fit(X, Y.argmax(axis=1))
+            self.members = list(zip(boosted.estimators_, boosted.estimator_weights_, strict=False))
+
+    def votes(self, X: Features) -> Floats:
+        """Each class's share of the trees' weighted votes."""
+        if not self.members:
+            return np.zeros((len(X), len(self.choices)))
+        trees, weights = zip(*self.members, strict=True)
+        return np.average([self.choices[tree.predict(X)] for tree in trees], axis=0, weights=weights)
 
 
 def boosting_candidate(views: dict[str, slice]) -> Candidate:

@@ -1,6 +1,6 @@
 """What is taken from a clip: its keyframes, their pictures, and the points at which it moves.
 
-Each function takes a seekable binary file, holds only a few frames at a time, and raises OSError if it cannot decode it.
+Each function takes a seekable binary file, holds a few frames at a time, and raises OSError if it cannot decode it.
 """
 
 from .decoding import stills

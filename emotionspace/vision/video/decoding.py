@@ -37,7 +37,7 @@ def samples(file: IO[bytes]) -> Iterator[Sample]:
                 scale, last = SIDE / max(frame.width, frame.height), tick
                 size = size or [max(NARROWEST, round(scale * side)) for side in (frame.width, frame.height)]
                 pixels = scaler.reformat(frame, size[0], size[1], "rgb24", interpolation="AREA").to_ndarray()
-                yield Sample(frame.time, tick, pixels.transpose(2, 0, 1).astype(np.float32, order="C") / 255)
+                yield Sample(frame.time, tick, np.ascontiguousarray(pixels.transpose(2, 0, 1) / 255, np.float32))
         if size is None:
             raise OSError("The clip has no frames.")
 

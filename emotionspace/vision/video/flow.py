@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from emotionspace.stats.arrays import Mask
+
 from .decoding import SIDE, Sample, Singles
 
 LEVELS = 4
@@ -32,7 +34,8 @@ def steps(first: Sample, rest: Iterator[Sample]) -> Iterator[Step]:
         later = _pyramid(after.colours)
         flow = _lucas_kanade(earlier, later)
         scale = max(FAINTEST, contrast(before.colours), contrast(after.colours))
-        yield Step(before, after, flow, (after.colours - moved(before.colours, flow)) / np.float32(scale))
+        residual = np.where(_was_in_view(flow), after.colours - moved(before.colours, flow), 0) / np.float32(scale)
+        yield Step(before, after, flow, residual)
         before, earlier = after, later
 
 
@@ -55,6 +58,12 @@ def moved(planes: Singles, flow: Singles) -> Singles:
     a, b, c, d = (flat.take(at + offset, axis=-1) for offset in (0, 1, columns, columns + 1))
     upper, lower = a + (x - left) * (b - a), c + (x - left) * (d - c)
     return upper + (y - top) * (lower - upper)
+
+
+def _was_in_view(flow: Singles) -> Mask:
+    rows, columns = flow.shape[1:]
+    y, x = np.indices((rows, columns), np.float32) - flow
+    return (y > -0.5) & (y < rows - 0.5) & (x > -0.5) & (x < columns - 0.5)
 
 
 def _pyramid(colours: Singles) -> list[Singles]:

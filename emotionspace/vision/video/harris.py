@@ -15,10 +15,10 @@ IN_TIME = np.array([1, 4, 6, 4, 1], np.float32) / 16
 IN_SPACE = 2  # pixels: the standard deviation of the neighbourhood
 K = 0.0005
 STEADY = 0.5  # how much a corner counts for moving at all, beside changing its motion
-WEAKEST = 1e-14  # response
-SLOWEST = 0.01  # longer sides a second; compression alone makes less
+NOISE, SLOWEST = 0.006, 0.1  # what compression alone can do in a tick: in brightness, and in pixels moved
 CUT = 0.15  # a change that is a cut if it stands alone
 EACH_TICK, MOST = 12, 1200  # points
+FEWEST = 5  # in a whole clip; fewer are specks of noise
 MOTION_WIDTH = SPAN * 8 + 1
 
 
@@ -45,8 +45,9 @@ def motion_points(file: IO[bytes]) -> Singles:
             kept, lots = np.vstack([kept, points]), np.append(lots, rng.random(len(points)))
             drawn = np.argsort(lots)[:MOST]
             kept, lots = kept[drawn], lots[drawn]
-    if len(kept):
-        kept[:, -1] *= 100 * total / ticks / kept[:, -1].mean()
+    if len(kept) < FEWEST:
+        return kept[:0]
+    kept[:, -1] *= 100 * total / ticks / kept[:, -1].mean()
     return kept
 
 
@@ -85,12 +86,11 @@ def _has_cut(window: deque[Moment]) -> bool:
 
 def _points(window: deque[Moment]) -> Singles:
     """The strongest maxima of the middle tick. They share its mean speed as their weight."""
-    strength = response(np.tensordot(IN_TIME, [moment.tensor for moment in window], 1))
+    tensor = np.tensordot(IN_TIME, np.array([moment.tensor for moment in window], np.float32), 1)
     velocities = np.array([moment.velocity for moment in window])
-    speed = np.hypot(*velocities[SPAN // 2])
-    rows, columns = np.nonzero(
-        (strength == ndimage.maximum_filter(strength, 5)) & (strength > WEAKEST) & (speed > SLOWEST)
-    )
+    strength, speed = response(tensor), np.hypot(*velocities[SPAN // 2])
+    moves = (tensor[2] > NOISE**2 + SLOWEST**2 * (tensor[0] + tensor[1])) & (strength > 0)
+    rows, columns = np.nonzero(moves & (strength == ndimage.maximum_filter(strength, 5)))
     strongest = np.argsort(-strength[rows, columns])[:EACH_TICK]
     if not len(strongest):
         return np.empty((0, MOTION_WIDTH), np.float32)

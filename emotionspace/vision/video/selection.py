@@ -1,4 +1,4 @@
-"""Keyframes: where a shot begins, and within a shot where the motion changes or the view has moved on."""
+"""Keyframes: where a shot begins, and within a shot where the motion changes or the view has become another."""
 
 from typing import IO
 
@@ -7,16 +7,14 @@ from scipy import ndimage
 
 from emotionspace.stats.arrays import Floats
 
-from .course import NEW, Course, follow
+from .course import Course, follow
 from .decoding import RATE
+from .shots import blank, shot_starts
 
-THRESHOLD = 0.05  # of the entropy rule, in longer sides a second
-GAP = 1.5  # seconds, at least, between a keyframe within a shot and any other
-SHORTEST_SHOT = 0.35  # seconds
-LEAST_ENTROPY = 0.5  # bits; a still frame has none, and could not be divided by
-TRAVEL = 0.7  # of the frame, after which a pan shows something else
-BLANK = 0.02  # the contrast of a frame with nothing in it
-CALM = 0.02  # a change that is too small to be part of a transition
+THRESHOLD = 0.01  # of the entropy rule, in longer sides a second
+LEAST_ENTROPY = 1.0  # bits; steady motion has up to this much by falling near the edge of a bin, and a still has none
+FAR = 0.1  # between two layouts, as the root mean square
+GAP = 2.0  # seconds, at least, from a keyframe to the next within its shot
 MOST = 300
 
 
@@ -27,50 +25,37 @@ def keyframes(file: IO[bytes]) -> Floats:
 
 def choose(course: Course) -> Floats:
     starts = shot_starts(course)
-    # A cut's flow is meaningless, and lasts for one frame.
-    entropy, speed, down, right = (
-        ndimage.median_filter(each, 5, mode="mirror")
-        for each in (course.entropy, course.speed, course.down, course.right)
-    )
-    steady = course._replace(entropy=entropy, speed=speed, down=down, right=right)
     chosen = []
     for start, end in zip(starts, [*starts[1:], len(course.time)], strict=True):
-        chosen += within_shot(Course(*(each[start:end] for each in steady)))
+        shot = Course(*(each[start:end] for each in course))
+        # A cut's flow is meaningless, and lasts for one frame.
+        entropy, speed = (ndimage.median_filter(each, 5, mode="mirror") for each in (shot.entropy, shot.speed))
+        chosen += by_entropy(shot._replace(entropy=entropy, speed=speed), THRESHOLD, GAP, FAR)
     return _thinned(np.array(chosen), course.time[starts])
 
 
-def within_shot(shot: Course, threshold: float = THRESHOLD, gap: float = GAP, travel: float = TRAVEL) -> list[float]:
-    """The first frame, and each at which |H - H_key| / H_key · M > threshold or the view has travelled far enough.
+def by_entropy(course: Course, threshold: float, gap: float, far: float = np.inf) -> list[float]:
+    """The first frame, and each at which |H - H_key| / H_key · M > threshold or the layout is `far` from the key's.
 
     H is the entropy of the flow's magnitude, H_key the last keyframe's, and M the mean speed over a second.
     """
-    H, M = np.maximum(shot.entropy, LEAST_ENTROPY), ndimage.uniform_filter1d(shot.speed, RATE)
-    place, keys = np.cumsum(shot.right + 1j * shot.down), [0]
-    for at in np.flatnonzero((shot.contrast > BLANK) & (shot.time <= shot.time[-1] - gap / 2)):
+    H, M = np.maximum(course.entropy, LEAST_ENTROPY), ndimage.uniform_filter1d(course.speed, RATE)
+    keys = [0]
+    # What comes just before the end would stand for little, and may be fading.
+    for at in np.flatnonzero(~blank(course) & (course.time <= course.time[-1] - gap / 2)):
         key = keys[-1]
-        differs = abs(H[at] - H[key]) / H[key] * M[at] > threshold or abs(place[at] - place[key]) > travel
-        if differs and shot.time[at] - shot.time[key] >= gap:
+        if course.time[at] - course.time[key] >= gap and (
+            abs(H[at] - H[key]) / H[key] * M[at] > threshold
+            or np.mean((course.layout[at] - course.layout[key]) ** 2) > far**2
+        ):
             keys.append(int(at))
-    return list(shot.time[keys])
-
-
-def shot_starts(course: Course) -> list[int]:
-    """The first settled frame of the clip, and the first after each cut, dissolve or fade."""
-    usual = ndimage.percentile_filter(course.change, 30, 3 * RATE + 1, mode="mirror")
-    coming = np.append(course.change[1:], 0)
-    settled = np.flatnonzero((course.contrast > BLANK) & (coming < CALM + 1.5 * usual))
-    found = np.searchsorted(settled, [0, *np.flatnonzero(course.drift > NEW + 3 * usual * 0)])
-    starts: list[int] = []
-    for start in settled[found[found < len(settled)]]:
-        if not starts or course.time[start] - course.time[starts[-1]] >= SHORTEST_SHOT:
-            starts.append(int(start))
-    return starts or [0]
+    return list(course.time[keys])
 
 
 def _thinned(times: Floats, starts: Floats) -> Floats:
-    """Drop the keyframe that stands for the least time, until few enough are left. One within a shot counts for less."""
+    """Drop whichever follows another most closely, until few enough are left. One within a shot goes sooner."""
     worth = np.where(np.isin(times, starts), 1, 0.2)
     while len(times) > MOST:
-        least = 1 + np.argmin((np.diff(times) * worth[1:]))
+        least = 1 + np.argmin(np.diff(times) * worth[1:])
         times, worth = np.delete(times, least), np.delete(worth, least)
     return times
