@@ -53,6 +53,11 @@ def go_back(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect(came_from if is_ours and not loops else study)
 
 
+def membership_of(user: User, study_id: int) -> Membership:
+    """How the pages and the API both reach a study. To an outsider, it does not exist."""
+    return get_object_or_404(Membership.objects.select_related("study__design"), study=study_id, user=user)
+
+
 def member(read: int = VIEW, write: int = EDIT, public: bool = False) -> Callable[[View], View]:
     """Give the view its study, if the user's role suffices. To an outsider, the study does not exist.
 
@@ -72,8 +77,7 @@ def member(read: int = VIEW, write: int = EDIT, public: bool = False) -> Callabl
             elif not request.user.is_authenticated:
                 return redirect_to_login(request.get_full_path())
             else:
-                memberships = Membership.objects.select_related("study__design")
-                membership = get_object_or_404(memberships, study=study_id, user=request.user)
+                membership = membership_of(request.user, study_id)
                 study, role = membership.study, membership.role
             if role < (read if is_reading else max(read, write)):
                 raise PermissionDenied
