@@ -6,7 +6,7 @@ import numpy as np
 
 from emotionspace.models import EmotionRegions
 from emotionspace.selectors.regions import Members, votes_by_row
-from emotionspace.stats.zones import MOST_PARTS, MOST_ZONES
+from emotionspace.stats.zones import MOST_PARTS, MOST_ZONES, Zones
 from jobs.errors import counted
 
 TYPICAL = 6
@@ -21,7 +21,7 @@ def headline(regions: EmotionRegions) -> str:
         return f"{count} emotions each have a region" + ", but together they form one cloud" * (zones.peaks == 1)
     if zones.peaks == 1:
         return f"The images form one cloud, which is best described in {count} overlapping regions"
-    return f"The images fall into {count} regions"
+    return f"The images {'may ' * (_runner_up(zones)[1] < WEAK)}fall into {count} regions"
 
 
 def method(regions: EmotionRegions) -> str:
@@ -48,12 +48,12 @@ def evidence(members: Members) -> list[str]:
             f"are for the image's likeliest region; always naming the commonest emotion would match "
             f"{votes.sum(axis=0).max() / total:.0%}."
         ]
-    sentences, (best, second) = [], np.argsort(bic := zones.bic[0], kind="stable")[:2]
-    if np.isnan(lead := bic[second] - bic[best]):
+    sentences, (second, lead) = [], _runner_up(zones)
+    if np.isnan(lead):
         sentences.append("No larger mixture had enough images in each component.")
     else:
         doubt = ", which is too little to settle the number" * bool(lead < WEAK)
-        sentences.append(f"BIC prefers {counted(best + 1, 'component')} to {second + 1} by {lead:,.1f}{doubt}.")
+        sentences.append(f"BIC prefers {counted(len(zones.weights), 'component')} to {second} by {lead:,.1f}{doubt}.")
     if members.regions.names and len(rows):
         sentences.append(
             f"On average, a rated image belongs {members.memberships[rows].max(axis=1).mean():.0%} to its likeliest "
@@ -76,3 +76,9 @@ def cards(members: Members) -> list[dict[str, Any]]:
         }
         for at, name in enumerate(regions.names)
     ]
+
+
+def _runner_up(zones: Zones) -> tuple[int, float]:
+    """The size that came second for the unsupervised mixture, and how much higher its BIC was."""
+    best, second = np.argsort(bic := zones.bic[0], kind="stable")[:2]
+    return int(second) + 1, float(bic[second] - bic[best])

@@ -10,8 +10,8 @@ from emotionspace.selectors.wheel import StudyWheel
 from emotionspace.stats.arrays import Floats
 from jobs.errors import counted
 
-RADIUS, CLEARANCE, LINE, LETTER = 130, 26, 18, 8.6  # in the drawing's units, in which the type is up to 15 high
-LONGEST = 20
+RADIUS, CLEARANCE, LINE, LETTER = 130, 26, 18, 9  # in the drawing's units, in which the type is up to 15 high
+LONGEST = 24
 CLOSE = 0.8  # a third axis that holds this much of what the second does could as well have been chosen
 
 
@@ -31,11 +31,11 @@ class Drawing:
 
 def headline(wheel: StudyWheel) -> str:
     words = counted(len(wheel.words), "adjective" if wheel.source == "adjectives" else "emotion")
-    return f"The wheel's plane holds {wheel.held:.0%} of the directions of {words}"
+    return f"{words} on a wheel, whose plane holds {wheel.held:.0%} of their spread"
 
 
 def method(wheel: StudyWheel) -> str:
-    outliers = f"{sum(wheel.outliers):,} dropped in all" if any(wheel.outliers) else "there were none"
+    outliers = f"at most {max(wheel.outliers):,} for a word" if any(wheel.outliers) else "there were none"
     fence = f"without outliers beyond Tukey's outer fence ({outliers})"
     direction = {
         "adjectives": "Each adjective's direction is from the origin to the mean of the images on its side of the "

@@ -5,7 +5,7 @@ from functools import cached_property
 from emotionspace.models import Annotation, Bootstrap, Comparison, EmotionRegions, Precision, Recognition, Space
 from emotionspace.selectors.annotations import required_annotation
 from emotionspace.selectors.layers import required
-from emotionspace.selectors.norms import is_out_of_date
+from emotionspace.selectors.norms import is_out_of_date, study_norms
 from emotionspace.selectors.readings import Readings, readings_of
 from emotionspace.selectors.spaces import required_space
 from emotionspace.selectors.wheel import StudyWheel, wheel_of
@@ -35,6 +35,8 @@ class Results:
 
     @cached_property
     def regions(self) -> EmotionRegions:
+        if self.study.emotions and not study_norms(self.study).scales:
+            raise Refusal("Regions lie in the space of the scales, so they take ratings on scales as well as votes.")
         return current_regions(self.space, self.progress)
 
     @cached_property

@@ -1,12 +1,15 @@
 """Gaussian mixtures of weighted points, sized by BIC. scikit-learn's take no weights."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Floats
 
-STARTS, TRIAL_STEPS, MOST_STEPS = 8, 12, 500
+STARTS, TRIAL_STEPS, MOST_STEPS = 16, 15, 500
+FINALISTS = 3
 TOLERANCE = 1e-6  # in log likelihood for each point
 PATIENCE = 2  # larger sizes that are tried after the best so far
 
@@ -54,6 +57,12 @@ class Mixture:
         return heights[:, None] - squares / 2
 
 
+class Trial(NamedTuple):
+    likelihood: float
+    posterior: Floats
+    mixture: Mixture
+
+
 def effective_size(weights: Floats) -> float:
     """Kish's (Σw)² / Σw²: how many equally weighted points these are worth."""
     return float(weights.sum() ** 2 / np.sum(weights**2)) if weights.any() else 0.0
@@ -93,7 +102,7 @@ def _fit(
 ) -> Mixture | None:
     """EM, briefly from several starts, then to the end from the best whose components all keep enough points."""
 
-    def climb(posterior: Floats, steps: int) -> tuple[float, Floats, Mixture]:
+    def climb(posterior: Floats, steps: int) -> Trial:
         last = -np.inf
         for _ in range(steps):
             mixture = _maximise(points, posterior * weights, ridge, is_shared)
@@ -101,24 +110,33 @@ def _fit(
             gain, last = (likelihood := weights @ density / weights.sum()) - last, likelihood
             if abs(gain) < TOLERANCE:
                 break
-        return last, posterior, mixture
+        return Trial(last, posterior, mixture)
 
-    trials = [climb(_start(points, weights, size, rng), TRIAL_STEPS) for _ in range(STARTS)]
-    for _, posterior, _ in sorted(trials, key=lambda trial: -trial[0]):
-        _, posterior, mixture = climb(posterior, MOST_STEPS)
-        held = posterior * weights
-        if min(*held.sum(axis=1), *map(effective_size, held)) >= fewest_points(points.shape[1]) - 0.5:
-            return mixture
-    return None
+    def best(trials: Iterable[Trial]) -> list[Trial]:
+        fewest = fewest_points(points.shape[1]) - 0.5
+        sound = [
+            trial
+            for trial in trials
+            if all(min(held.sum(), effective_size(held)) >= fewest for held in trial.posterior * weights)
+        ]
+        return sorted(sound, key=lambda trial: -trial.likelihood)
+
+    starts = (_start(points, weights, size, rng, moves=5 * (at % 2)) for at in range(STARTS))
+    promising = best(climb(start, TRIAL_STEPS) for start in starts)[:FINALISTS]
+    return next((trial.mixture for trial in best(climb(each.posterior, MOST_STEPS) for each in promising)), None)
 
 
-def _start(points: Floats, weights: Floats, size: int, rng: np.random.Generator) -> Floats:
-    """Each point goes to the nearest of some seeds, which are chosen as k-means++ does."""
+def _start(points: Floats, weights: Floats, size: int, rng: np.random.Generator, moves: int) -> Floats:
+    """Each point goes to the nearest of some seeds, which are chosen as k-means++ does and moved as k-means does."""
     squares, chances = [], weights
     for _ in range(size):
         squares.append(np.sum((points - points[rng.choice(len(points), p=chances / chances.sum())]) ** 2, axis=1))
         chances = weights * (np.min(squares, axis=0) + 1e-12)
-    return np.eye(size)[:, np.argmin(squares, axis=0)]
+    nearest = np.eye(size)[:, np.argmin(squares, axis=0)]
+    for _ in range(moves):
+        seeds = nearest * weights @ points / (nearest @ weights + 1e-12)[:, None]
+        nearest = np.eye(size)[:, np.argmin(np.sum(seeds**2, axis=1) - 2 * points @ seeds.T, axis=1)]
+    return nearest
 
 
 def _maximise(points: Floats, held: Floats, ridge: Floats, is_shared: bool) -> Mixture:

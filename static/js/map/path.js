@@ -6,7 +6,7 @@ import { placeLabel } from "./labels.js";
 import { arrowhead, circle, line } from "./marks.js";
 
 const MOST_LABELS = 24;
-const DOT = 3.5;
+const DOT = 4.5;
 
 // The keyframes that have a value on every axis of the frame.
 export function stopsOf({ frame, details }) {
@@ -27,13 +27,13 @@ export function pathMarks(stops, theme, { project, area }, taken) {
   if (!points.length || points.flat().some(Number.isNaN)) return { marks: [], covered: [] };
   const [last, path] = [points.at(-1), line(...points)];
   const marks = [
-    { path, stroke: theme.surface, width: 5 },
-    { path, stroke: theme.ink, width: 2 },
+    { path, stroke: theme.surface, width: 6.5 },
+    { path, stroke: theme.second, width: 3 },
     // The first keyframe is hollow.
     ...points.map((point, at) => ({
       path: circle(point, DOT),
-      fill: at ? theme.ink : theme.surface,
-      stroke: at ? theme.surface : theme.ink,
+      fill: at ? theme.second : theme.surface,
+      stroke: at ? theme.surface : theme.second,
       width: 1.5,
     })),
   ];
@@ -41,7 +41,7 @@ export function pathMarks(stops, theme, { project, area }, taken) {
   if (before) {
     const short = (DOT + 0.5) / Math.max(DOT + 1, Math.hypot(last[0] - before[0], last[1] - before[1]));
     const tip = [0, 1].map((at) => last[at] + (before[at] - last[at]) * short);
-    marks.push({ path: arrowhead(before, tip, 13), fill: theme.ink, stroke: theme.surface });
+    marks.push({ path: arrowhead(before, tip, 17), fill: theme.second, stroke: theme.surface });
   }
   const boxes = points.map(([x, y]) => ({ x, y, width: 4 * DOT, height: 4 * DOT }));
   const free = taken.length;
@@ -52,7 +52,7 @@ export function pathMarks(stops, theme, { project, area }, taken) {
     if ((at % every && point !== last) || !isInside(boxes[at], area)) return;
     const style = { text: `${stops[at].time.toFixed(1)} s`, size: 11, weight: 600, fill: theme.ink };
     const label = placeLabel(style, [middle[0], middle[1] + 1], point, { taken, area, theme });
-    if (label) marks.push({ path: line(point, label.nearest), stroke: theme.ink, width: 0.6 }, ...label.marks);
+    if (label) marks.push({ path: line(point, label.nearest), stroke: theme.second }, ...label.marks);
   });
   return { marks, covered: taken.slice(free) };
 }

@@ -15,7 +15,7 @@ const BASIS = [0, 1, 2].map((at) => [0, 0, 0].with(at, 1));
 const dot = (a, b) => a.reduce((sum, each, at) => sum + each * b[at], 0);
 const unit = (vector) => vector.map((each) => (Math.hypot(...vector) > 1e-6 ? each / Math.hypot(...vector) : 0));
 const ring = (u, v) => TURNS.map((turn) => u.map((each, at) => each * Math.cos(turn) + v[at] * Math.sin(turn)));
-export const shareOf = ({ shares }, region) => `${Math.round(100 * shares[region]) || "<1"}%`;
+const shareOf = ({ shares }, region) => `${Math.round(100 * shares[region]) || "<1"}%`;
 
 // Each has `out`, which takes a point of the unit sphere to its place in the frame.
 export function ellipsoids({ scene: { regions }, view, frame }) {
@@ -38,7 +38,7 @@ function outline(onScreen) {
   return ring(u, unit(down.map((each, at) => each - dot(down, u) * u[at]))).map(onScreen);
 }
 
-export function regionMarks({ ellipsoids, scene: { regions }, theme }, { project, area }, taken) {
+export function regionMarks({ ellipsoids, scene: { regions }, frame, theme }, { project, area }, taken) {
   const [under, over, labels, named] = [[], [], [], new Set()];
   for (const { region, out, isSolid } of ellipsoids) {
     const onScreen = (way) => project(out(way));
@@ -49,15 +49,17 @@ export function regionMarks({ ellipsoids, scene: { regions }, theme }, { project
     under.push({ path, fill: colour, alpha: 0.12 });
     under.push(...girths.map((girth) => ({ path: `${line(...girth)}Z`, stroke: colour, alpha: 0.35 })));
     over.push({ path, stroke: theme.surface, width: 4, alpha: 0.7 }, { path, stroke: colour, width: 2 });
-    const top = edge.filter(([x, y]) => isInside({ x, y }, area)).sort((a, b) => a[1] - b[1])[0];
-    if (named.has(region) || !top) continue;
+    // The label goes above or below, whichever is away from the crowded middle.
+    const down = centre[1] > project(frame.centre)[1] ? 1 : -1;
+    const [end] = edge.filter(([x, y]) => isInside({ x, y }, area)).sort((a, b) => down * (b[1] - a[1]));
+    if (named.has(region) || !end) continue;
     const text = `${shortened(regions.names[region], 34)} · ${shareOf(regions, region)}`;
     const style = { text, size: area.right < NARROW ? 10.5 : 13, weight: 600, fill: theme.ink };
-    const label = placeLabel(style, centre, top, { taken, area, theme });
+    const label = placeLabel(style, centre, end, { taken, area, theme });
     if (!label) continue;
     named.add(region);
     const [plate, words] = label.marks;
-    over.push({ path: line(top, label.nearest), stroke: colour, width: 2 });
+    over.push({ path: line(end, label.nearest), stroke: colour, width: 2 });
     labels.push({ ...plate, stroke: colour, width: 2, alpha: 0.95 }, words);
   }
   return { under, over, labels };
