@@ -17,23 +17,22 @@ WHAT = {
     "category": "The category",
 }
 WEAKEST_LINK = 0.05
+MEASURES_SAID = 3
 
 
 def finding(readings: Readings, question: str) -> str:
     content = readings.answers[question].content
-    learned = f"{counted(len(content.learned), 'image')}"
+    learned = counted(len(content.learned), "image")
     if not readings.beats_chance(question):
         return f"{WHAT[question]} cannot be predicted better than chance from these {learned}."
+    measured = list(zip(content.measures, content.nested, content.scores[0], strict=True))[:MEASURES_SAID]
     figures = "; ".join(
-        f"{name} {nested:.3f}, against {chance:.3f} without the pixels"
-        if not at
-        else f"{name} {nested:.3f} ({chance:.3f})"
-        for at, (name, nested, chance) in enumerate(
-            zip(content.measures, content.nested, content.scores[0], strict=True)
-        )
-        if not np.isnan(nested) and at < 3
+        f"{name} {ours:.3f} against {chance:.3f}" for name, ours, chance in measured if not np.isnan(ours)
     )
-    return f"{WHAT[question]} can be predicted, best by “{content.winner}”, from {learned}. Held out: {figures}."
+    return (
+        f"{WHAT[question]} can be predicted from {learned}, best by “{content.winner}”. On held-out images, against "
+        f"ignoring the pixels: {figures}."
+    )
 
 
 def contest(recognition: Recognition) -> dict[str, Any]:

@@ -107,7 +107,8 @@ def _read_text(path: Path, encoding: str) -> tuple[pd.DataFrame, str]:
     try:
         separator, width = _dialect(text)
         _check_shape(path, text.count("\n"), width)
-        data, text = io.BytesIO(text.encode()), ""
+        # A first row of words keeps pandas from reading a column that holds only numbers as numbers.
+        data, text = io.BytesIO(f"{separator.join('x' * (width + 1))}\n".encode() + text.encode()), ""
         grid = pd.read_csv(
             data,
             sep=separator,
@@ -120,11 +121,11 @@ def _read_text(path: Path, encoding: str) -> tuple[pd.DataFrame, str]:
         )
     except (csv.Error, pd.errors.ParserError) as error:
         if found := re.search(r"fields in line (\d+)", str(error)):
-            raise _too_many_cells(int(found[1])) from None
+            raise _too_many_cells(int(found[1]) - 1) from None
         if found := re.search(r"inside string starting at row (\d+)", str(error)):
-            raise Refusal(f"Row {int(found[1]) + 1} opens a quotation mark that is never closed.") from None
+            raise Refusal(f"Row {found[1]} opens a quotation mark that is never closed.") from None
         raise Refusal(f"“{path.name}” is not a readable CSV file ({error}).") from None
-    return grid, separator
+    return grid.iloc[1:], separator
 
 
 def _dialect(text: str) -> tuple[str, int]:

@@ -262,3 +262,12 @@ def test_labels_set_the_categories_of_the_studys_images(load, refusal):
     assert "Row 3: the study has no image “lake”" in refusal("file,kind\ndune,dry\nlake,wet\n", "--label", "kind")
     load("file,kind\nDUNE,dry\ncafé.jpg,\n", "--label", "kind")
     assert dict(Stimulus.objects.values_list("name", "category")) == {"café.jpg": "", "dune.jpg": "dry"}
+
+
+def test_scales_may_be_named_by_numbers(affectmap, owner, tmp_path):
+    (tmp_path / "r.csv").write_text("image,01,2.50\na,1,2\nb,3,4\n")
+    affectmap("import", "S", tmp_path / "r.csv")
+    assert [line.split(",")[:4] for line in affectmap("table", "S", "norms").splitlines()[1:3]] == [
+        ["a", "01", "", "1"],
+        ["a", "2.50", "", "2"],
+    ]
