@@ -10,11 +10,13 @@ from django.urls import URLResolver, get_resolver, reverse
 from emotionspace.models import Comparison
 from retrieval.models import Example
 from surveys.models import Membership
+from tests.participant import Visitor
 
 PUBLIC = {"sign-in", "link", "welcome", "participate", "participant-image", "withdraw"}
 SIGNED_IN = {
     "studies",
     "new-study",
+    "deleted",
     "import",
     "import-preview",
     "upload",
@@ -22,6 +24,7 @@ SIGNED_IN = {
     "job-file",
     "people",
     "password",
+    "tokens",
     "sign-out",
 }
 EDITORS_ONLY = {"import-into", "import-into-preview"}
@@ -33,7 +36,8 @@ def routes(patterns=None, prefix=""):
     for each in get_resolver().url_patterns if patterns is None else patterns:
         path = prefix + str(each.pattern)
         if isinstance(each, URLResolver):
-            yield from routes(each.url_patterns, path)
+            if each.namespace != "api":  # api/test_access.py walks those
+                yield from routes(each.url_patterns, path)
         else:
             yield each.name, re.findall(r":(\w+)>", path)
 
@@ -83,6 +87,12 @@ def test_a_stranger_is_sent_to_sign_in(client, urls):
     for url in urls.values():
         assert client.get(url)["Location"].startswith(reverse("sign-in"))
         assert client.post(url)["Location"].startswith(reverse("sign-in"))
+
+
+def test_taking_part_in_a_study_opens_nothing_of_it(urls, rated, make_study):
+    client = Visitor(make_study()).agree().client
+    for name, url in urls.items():
+        assert client.get(url)["Location"].startswith(reverse("sign-in")), name
 
 
 def test_to_an_outsider_even_an_administrator_the_study_does_not_exist(client, urls, rated):

@@ -35,4 +35,5 @@ def test_no_pages_query_count_grows_with_the_data(affectmap, owner, signed_in, t
         return found
 
     small, large = counts("small", 12, 6), counts("large", 36, 18)
-    assert len(small) > 35 and {name: (small[name], n) for name, n in large.items() if n > small[name]} == {}
+    # The larger study may have a finding more to read. A query for each image or rater would add 12 or more.
+    assert len(small) > 35 and {name: (small[name], n) for name, n in large.items() if n > small[name] + 3} == {}
