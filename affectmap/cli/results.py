@@ -1,14 +1,26 @@
 """Commands that print tables."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 import click
 
-from jobs.errors import Refusal, counted, listing
+from jobs.errors import Refusal, counted
 
 from .console import progress_bar, say, show_table, with_django
 from .data import new_file
+
+STALE = dict.fromkeys(
+    ["space", "bootstrap"],
+    "The ratings have changed since this analysis; run `affectmap analyse` to bring it up to date.",
+) | {
+    "annotation": (
+        "The ratings have changed since these predictions; run `affectmap annotate` to bring them up to date."
+    ),
+    "readings": "The answers have changed since these predictions; run `affectmap annotate` to bring them up to date.",
+    "comparisons": "The ratings have changed since a comparison; run `affectmap compare` to bring it up to date.",
+}
 
 
 @click.command()
@@ -49,20 +61,14 @@ def search(study: str, top: int, example: IO[bytes] | None, **given: Any) -> Non
     from retrieval.selectors import search as selectors
     from retrieval.selectors.catalogue import catalogue_of
     from retrieval.services import read_example
-    from retrieval.wishes import Wish
     from surveys.selectors.studies import get_study
 
     catalogue = catalogue_of(found := get_study(study))
     if given["region"]:
         _ = Results(found).regions  # they are fitted on first use
-    liked, disliked, like = (
-        selectors.stimulus_ids(catalogue, given.pop(name)) for name in ("more_like", "less_like", "like")
-    )
-    if set(liked) & set(disliked):
-        raise Refusal("An image cannot be marked as both more and less like what you want.")
-    marks = dict.fromkeys(liked, "more") | dict.fromkeys(disliked, "less")
+    wish = selectors.wish_by_names(catalogue, **given)
     image = read_example(found, example.name, example) if example else None
-    wish = Wish(like=tuple(like), marks=marks, example=str(image.pk) if image else "", **given)
+    wish = replace(wish, example=str(image.pk) if image else "")
     results = selectors.search(found, catalogue, wish, top, example=image)
     show_table(results.table(), found)
     if results.unranked:
@@ -80,35 +86,21 @@ def table(study: str, name: str) -> None:
     NAME is norms, reliability, loadings, coordinates, predictions or another; an unknown one lists them all.
     """
     from emotionspace.extractors import classic
-    from emotionspace.selectors.norms import is_out_of_date
-    from emotionspace.selectors.placed import placed_stimuli
     from emotionspace.services.features import describe_images
     from emotionspace.services.results import Results
-    from emotionspace.tables import OF_IMAGES, QUESTIONS, TABLES
+    from emotionspace.tables import OF_IMAGES, TABLES
+    from emotionspace.tables.choosing import is_stale, left_out, table_name
     from surveys.selectors.studies import get_study
 
-    found, name = get_study(study), name.lower()
-    if name not in TABLES:
-        raise Refusal(f"There is no table “{name}”; there are {listing(TABLES, 100)}.")
-    if name == "accuracy" and not (known := Results(found)).has("annotation") and known.readings.answers:
-        name = "methods"  # a study of votes or categories has no scales to report on
+    name = table_name(name, found := get_study(study))
     with progress_bar() as progress:
         if name in OF_IMAGES:
             say(*describe_images(found, [classic()], progress))
         rows = TABLES[name].of(results := Results(found, progress))
     show_table(rows, found)
-    source = TABLES[name].source
-    if source in {"space", "bootstrap"} and is_out_of_date(results.space):
-        say("The ratings have changed since this analysis; run `affectmap analyse` to bring it up to date.")
-    if source == "annotation" and is_out_of_date(results.annotation):
-        say("The ratings have changed since these predictions; run `affectmap annotate` to bring them up to date.")
-    if source == "readings" and any(
-        map(results.readings.is_out_of_date, QUESTIONS[name] & results.readings.answers.keys())
-    ):
-        say("The answers have changed since these predictions; run `affectmap annotate` to bring them up to date.")
-    if source == "comparisons" and any(map(is_out_of_date, results.comparisons)):
-        say("The ratings have changed since a comparison; run `affectmap compare` to bring it up to date.")
-    if name in {"predictions", "coordinates"} and (unplaced := placed_stimuli(found).unplaced):
+    if is_stale(name, results):
+        say(STALE[TABLES[name].source])
+    if unplaced := left_out(name, found):
         say(f"Left out {counted(unplaced, 'unrated image')} with no prediction; `affectmap annotate` makes them.")
 
 

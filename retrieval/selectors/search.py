@@ -110,6 +110,16 @@ def search(
     return Results(hits, reasons, scoring.terms, moved, int(pool - unscored), int(unranked), notes)
 
 
+def wish_by_names(
+    catalogue: Catalogue, more_like: Sequence[str], less_like: Sequence[str], like: Sequence[str], **others: Any
+) -> Wish:
+    """A wish whose feedback and examples name their images as imported."""
+    liked, disliked, examples = (stimulus_ids(catalogue, names) for names in (more_like, less_like, like))
+    if set(liked) & set(disliked):
+        raise Refusal("An image cannot be marked as both more and less like what you want.")
+    return Wish(like=tuple(examples), marks=dict.fromkeys(liked, "more") | dict.fromkeys(disliked, "less"), **others)
+
+
 def stimulus_ids(catalogue: Catalogue, names: Sequence[str]) -> list[int]:
     """The ids of the stimuli that were imported under these names."""
     stimuli = catalogue.holdings.stimuli
