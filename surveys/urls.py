@@ -33,6 +33,7 @@ urlpatterns = [
     path("p/<slug:token>/withdraw/", participant.withdraw, name="withdraw"),
     path("rate/<slug:code>/", participant.welcome, name="welcome"),
     path("", studies.study_list, name="studies"),
+    path("deleted/", studies.deleted, name="deleted"),
     path("new/", studies.new_study, name="new-study"),
     path("import/", importing.choose_file, name="import"),
     path("import/<uuid:key>/", importing.preview, name="import-preview"),

@@ -55,6 +55,8 @@ PHRASES = {
     "replay": Phrase("After a clip", "Watch again"),
     "watch": Phrase("While a clip plays", "Please watch the clip to its end, and then answer."),
     "offline": Phrase("While offline", "No connection. Your answers are kept, and will be sent when it returns."),
+    "unavailable": Phrase("While the server cannot store answers", "The study cannot go on just now. Please keep this page open, so that your answer is not lost, and try again in a moment."),
+    "retry": Phrase("Trying again", "Try again"),
     "saving": Phrase("While the last answers are sent", "Saving your answers. Please keep this page open."),
     "thanks": Phrase("Above the debrief", "Thank you"),
     "code": Phrase("Above the completion code", "Your completion code"),

@@ -75,7 +75,8 @@ export class Outbox extends EventTarget {
         signal: AbortSignal.timeout?.(TIMEOUT_MS),
       });
       if (response.status === 410) {
-        forget(this.token);
+        // A deleted study may be brought back, and what has not been sent is then still wanted.
+        if (!response.headers.has("Keep-Answers")) forget(this.token);
         location.reload();
         return false;
       }

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
@@ -12,10 +13,21 @@ from surveys.reading.pairs import Poles
 from surveys.reading.ranges import Range
 
 FEWEST_GRADES, MOST_GRADES = 3, 9
+UNDO_TIME = timedelta(days=30)  # from deleting a study to erasing it
 
 
 def new_code() -> str:
     return secrets.token_urlsafe(9)
+
+
+class LiveStudies(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().filter(deleted=None)
+
+
+class LiveMemberships(models.Manager["Membership"]):
+    def get_queryset(self) -> models.QuerySet["Membership"]:
+        return super().get_queryset().filter(study__deleted=None)
 
 
 class Study(models.Model):
@@ -40,6 +52,10 @@ class Study(models.Model):
     withdrawn = models.PositiveIntegerField(default=0)  # participants who had their data erased
     revision = models.PositiveIntegerField(default=0)  # counts every change to the data but a participant's answer
     created = models.DateTimeField(auto_now_add=True)
+    deleted = models.DateTimeField(null=True)
+
+    objects = LiveStudies()
+    even_deleted = models.Manager["Study"]()
 
     is_public_view = False  # whether it was reached by its public code
 
@@ -55,13 +71,16 @@ class Study(models.Model):
         return str(self.public_code) if self.is_public_view else self.pk
 
     @property
+    def kept_until(self) -> datetime | None:
+        return self.deleted and self.deleted + UNDO_TIME
+
+    @property
     def range(self) -> Range | None:
         return None if self.low is None or self.high is None else Range(self.low, self.high, self.range_fixed)
 
     @property
     def bounds(self) -> tuple[float | None, float | None]:
-        """What no estimate may pass: the range, unless that is merely what has been seen so far."""
-        return (self.low, self.high) if self.range and (self.range.fixed or self.range.is_usual) else (None, None)
+        return self.range.bounds if self.range else (None, None)
 
     @property
     def places(self) -> int:
@@ -79,7 +98,7 @@ class Study(models.Model):
 
     def touch(self) -> None:
         """Mark its data as changed. Inside a transaction, this also holds off other writers to the study."""
-        Study.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
+        Study.even_deleted.filter(pk=self.pk).update(revision=models.F("revision") + 1)
         self.refresh_from_db(fields=["revision"])
 
 
@@ -92,6 +111,8 @@ class Membership(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     role = models.PositiveSmallIntegerField(choices=Role)
+
+    objects = LiveMemberships()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_membership")]

@@ -6,7 +6,7 @@ from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from jobs.errors import Refusal, listing
-from surveys.models import Participant, Scale, Stimulus, Study
+from surveys.models import Membership, Participant, Scale, Stimulus, Study
 from surveys.reading.pairs import Poles
 from surveys.reading.text import fold
 
@@ -53,6 +53,19 @@ def studies_of(user: User) -> QuerySet[Study]:
     covers = Stimulus.objects.exclude(digest="").order_by("digest")[:4]
     studies = Study.objects.filter(memberships__user=user).order_by("-pk")
     return with_counts(studies).prefetch_related(Prefetch("stimuli", covers, to_attr="covers"))
+
+
+def deleted_studies_of(user: User) -> QuerySet[Study]:
+    """Those that the user owns, and so may bring back or erase."""
+    owned = Study.even_deleted.filter(memberships__user=user, memberships__role=Membership.Role.OWNER)
+    return owned.exclude(deleted=None).order_by("-deleted")
+
+
+def is_deleted(study: Study) -> bool | None:
+    """As it is now, whenever `study` was read; None once it has been erased."""
+    with connection.cursor() as cursor:  # for every answer, so spared the ORM
+        cursor.execute("SELECT deleted IS NOT NULL FROM surveys_study WHERE id = %s", [study.pk])
+        return bool(row[0]) if (row := cursor.fetchone()) else None
 
 
 def poles_of(study: Study) -> list[Poles]:

@@ -16,8 +16,8 @@ from surveys.grades import pack
 from surveys.models import Design, Participant, Response, Study
 from surveys.models.answers import new_token
 from surveys.reading.text import tidy
-from surveys.selectors.coverage import coverage
-from surveys.selectors.runs import Run, run_of
+from surveys.selectors.coverage import active_participants, coverage
+from surveys.selectors.runs import Run
 from surveys.selectors.studies import obstacles, poles_of
 
 KIOSK_GRACE = timedelta(minutes=2)
@@ -53,6 +53,8 @@ def enrol(study: Study, token: str, outside_id: str = "") -> Participant:
     identity = {"outside_id": outside_id} if outside_id else {"token": token}
     if known := study.participants.filter(**identity).first():
         return known
+    # Answers wait while places are counted, or one could be missed between those stored and those still held.
+    list(active_participants(study).select_for_update().values("pk"))
     images, wanted = free_places(study)
     if Participant.objects.filter(token=token).exists():
         token = new_token()
@@ -78,6 +80,7 @@ def free_places(study: Study) -> tuple[pd.DataFrame, pd.Series]:
 @transaction.atomic
 def start_preview(study: Study) -> Participant:
     """A run like a participant's, which holds no places and counts for nothing."""
+    list(Study.objects.filter(pk=study.pk).select_for_update().values("pk"))  # its scales stay as they are dealt
     if reasons := obstacles(study):
         raise Refusal(reasons[0])
     images = coverage(study)
@@ -157,17 +160,15 @@ def can_withdraw(participant: Participant) -> bool:
 def hand_over(run: Run) -> None:
     """End a finished participant's link, so that the next person at the kiosk cannot go Back to it."""
     Participant.objects.filter(pk=run.participant_id).exclude(finished=None).update(token=None)
-    run_of.cache_clear()
 
 
 @transaction.atomic
 def withdraw(participant: Participant) -> None:
     """Erase the participant and their answers. Only the fact that someone withdrew is kept."""
     participant.study.touch()
-    transaction.on_commit(run_of.cache_clear)
+    list(Participant.objects.filter(pk=participant.pk).select_for_update().values("pk"))  # no answer slips in now
     if Participant.objects.filter(pk=participant.pk).delete()[0] and participant.origin != Participant.Origin.PREVIEW:
-        Study.objects.filter(pk=participant.study_id).update(withdrawn=F("withdrawn") + 1)
-    run_of.cache_clear()
+        Study.even_deleted.filter(pk=participant.study_id).update(withdrawn=F("withdrawn") + 1)
 
 
 @transaction.atomic

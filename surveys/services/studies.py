@@ -10,7 +10,7 @@ from django.db.models import Q
 
 from jobs.errors import Refusal, listing
 from surveys import media, wording
-from surveys.models import Design, Membership, Participant, Response, Scale, Stimulus, Study
+from surveys.models import Design, Membership, Participant, Scale, Stimulus, Study
 from surveys.models.studies import new_code
 from surveys.reading import limits
 from surveys.reading.pairs import Poles, align
@@ -118,14 +118,6 @@ def restore_design(study: Study, settings: dict[str, Any], withdrawn: int) -> No
         raise Refusal(f"The export's design is damaged ({error}).") from None
     design.save()
     study.withdrawn = withdrawn
-
-
-def delete_study(study: Study) -> None:
-    digests = set(study.stimuli.values_list("digest", flat=True))
-    with transaction.atomic():
-        Response.objects.filter(participant__study=study).delete()
-        study.delete()
-    media.delete_unused(digests)
 
 
 def set_public(study: Study, is_public: bool) -> None:

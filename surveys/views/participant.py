@@ -3,12 +3,14 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.db import Error
 from django.http import (
     Http404,
     HttpRequest,
@@ -26,6 +28,7 @@ from surveys import media, recruiters, wording
 from surveys.models import Design, Participant, Study
 from surveys.models.answers import new_token
 from surveys.selectors.runs import Run, place_of, repeats_of_skipped, run_of
+from surveys.selectors.studies import is_deleted
 from surveys.services import participation
 from surveys.services.participation import Answer, TurnedAway
 
@@ -34,6 +37,10 @@ from .trial import trial_context
 COOKIE = "affectmap_participant"
 COOKIE_SECONDS = 30 * 24 * 3600
 LONGEST_MILLISECONDS = 2**31 - 1
+
+
+class StudyDeleted(Exception):
+    """Its owner may yet bring it back."""
 
 
 def public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -45,6 +52,9 @@ def public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             response = view(request, **arguments)
         except Participant.DoesNotExist:
             response = _nowhere(request, "This link is no longer in use.", 410)
+        except StudyDeleted:
+            response = _nowhere(request, "This study is no longer available.", 410)
+            response["Keep-Answers"] = "yes"
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 
@@ -88,7 +98,7 @@ def welcome(request: HttpRequest, code: str) -> HttpResponse:
 @public
 def participate(request: HttpRequest, token: str) -> HttpResponse:
     """Whatever comes next for this participant."""
-    run = run_of(token)
+    run = _run(token)
     if "position" in request.POST:
         return _answer(request, run)
     if "hand_over" in request.POST:
@@ -112,13 +122,14 @@ def participate(request: HttpRequest, token: str) -> HttpResponse:
 
 @public
 def image(request: HttpRequest, token: str, position: int) -> HttpResponseBase:
-    if not (stimulus := run_of(token).images.get(position)):
+    if not (stimulus := _run(token).images.get(position)):
         raise Http404
     return media.respond(request, stimulus, "display")
 
 
 @public
 def withdraw(request: HttpRequest, token: str) -> HttpResponse:
+    """This alone works in a deleted study, whose answers are still stored."""
     participant = _participant(token)
     if not participation.can_withdraw(participant):
         return _notice(request, participant.study, "ask_to_withdraw")
@@ -126,6 +137,27 @@ def withdraw(request: HttpRequest, token: str) -> HttpResponse:
         return _page(request, participant.study, "withdraw", participant=participant)
     participation.withdraw(participant)
     return _notice(request, participant.study, "erased", forget=token)
+
+
+def ask_to_retry(request: HttpRequest) -> HttpResponse:
+    """For an outage: a page that holds whatever was sent, and sends it again."""
+    sent, context = request.POST.dict(), dict[str, Any](words=wording.DEFAULTS)
+    if (elapsed := _read_answer(request.POST, 0).milliseconds) is not None:
+        sent["milliseconds"] = str(elapsed)  # the wait is no part of the answer's time
+    if token := request.resolver_match and request.resolver_match.kwargs.get("token"):
+        with suppress(Error, Participant.DoesNotExist):
+            design = run_of(token).study.design
+            context = {"design": design, "words": design.words}
+    return render(request, "participant/retry.html", context | {"sent": sent})
+
+
+def _run(token: str) -> Run:
+    run = run_of(token)
+    if (deleted := is_deleted(run.study)) is None:
+        raise Participant.DoesNotExist
+    if deleted:
+        raise StudyDeleted
+    return run
 
 
 def _participant(token: str) -> Participant:

@@ -2,27 +2,30 @@
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from jobs.errors import Refusal
 from jobs.models import ACTIVE, Job
 from surveys import links, presets
 from surveys.access import OWNER, VIEW, Request, member
 from surveys.forms.studies import NameForm, NewStudyForm, ShareForm
 from surveys.models import Study
+from surveys.models.studies import UNDO_TIME
 from surveys.reading.text import fold
 from surveys.selectors.responses import counted_responses
-from surveys.selectors.studies import studies_of
-from surveys.services import studies
+from surveys.selectors.studies import deleted_studies_of, studies_of
+from surveys.services import deleting, studies
 
 from .images import receive_images, start_adding
 
 
 def study_list(request: Request) -> HttpResponse:
     jobs = Job.objects.filter(owner=request.user, status__in=ACTIVE).order_by("created")
-    return render(request, "surveys/studies.html", {"studies": studies_of(request.user), "jobs": jobs})
+    context = {"studies": studies_of(request.user), "deleted": deleted_studies_of(request.user), "jobs": jobs}
+    return render(request, "surveys/studies.html", context)
 
 
 def new_study(request: Request) -> HttpResponse:
@@ -65,7 +68,7 @@ def manage(request: Request, study: Study) -> HttpResponse:
     if form.is_valid():
         studies.rename(study, form.cleaned_data["name"])
         return redirect("manage", study.pk)
-    return render(request, "surveys/manage.html", {"study": study, "form": form})
+    return render(request, "surveys/manage.html", {"study": study, "form": form, "days": UNDO_TIME.days})
 
 
 @require_POST
@@ -81,6 +84,24 @@ def delete(request: Request, study: Study) -> HttpResponse:
     if fold(request.POST.get("confirm", "")) != fold(study.name):
         messages.error(request, "Nothing was deleted: the name that you typed is not this study's.")
         return redirect("manage", study.pk)
-    studies.delete_study(study)
-    messages.info(request, f"Deleted “{study.name}”.")
+    deleting.delete_study(study)
+    messages.info(request, f"Deleted “{study.name}”. You can undo that below, for {UNDO_TIME.days} days.")
+    return redirect("studies")
+
+
+@require_POST
+def deleted(request: Request) -> HttpResponse:
+    """An owner brings a deleted study back, or erases it now."""
+    owned = {str(study.pk): study for study in deleted_studies_of(request.user)}
+    if not (study := owned.get(request.POST.get("study", ""))):
+        raise Http404
+    try:
+        if "erase" in request.POST:
+            deleting.erase_study(study)
+            messages.info(request, f"Erased “{study.name}” for good. Backups made before now still hold it.")
+        else:
+            deleting.undo_deletion(study)
+            messages.info(request, f"“{study.name}” is back as it was, with its members and links.")
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
     return redirect("studies")

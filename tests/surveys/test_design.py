@@ -141,6 +141,8 @@ def test_a_copy_has_the_design_but_no_answers_and_outlives_its_original(signed_i
     assert (copy.status, len(copy.grades), copy.design.repeats, copy.emotions) == ("draft", 7, 1, ["awe", "fear"])
     assert signed_in.get(reverse("display", args=[copy.pk, copy.stimuli.first().pk])).status_code == 200
     post(signed_in, "delete", copy, {"confirm": copy.name})
+    for each in (study, copy):
+        signed_in.post(reverse("deleted"), {"study": each.pk, "erase": ""})
     assert not Response.objects.exists() and not any(path.is_file() for path in settings.MEDIA_ROOT.rglob("*"))
 
 

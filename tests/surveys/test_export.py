@@ -13,7 +13,7 @@ import pytest
 
 from surveys.models import Design, Participant, Response, Study
 from surveys.selectors.runs import run_of
-from surveys.services import participation, studies
+from surveys.services import deleting, participation, studies
 from surveys.services.participation import Answer
 
 FORMATS = {"long": ["out.csv"], "wide": ["out.csv", "--wide"], "xlsx": ["out.xlsx"], "zip": ["out.zip"]}
@@ -224,7 +224,8 @@ def test_a_zip_with_a_damaged_design_leaves_no_study_and_no_images(affectmap, ma
     with zipfile.ZipFile(export("zip")) as whole, zipfile.ZipFile(tmp_path / "edited.zip", "w") as edited:
         for name in whole.namelist():
             edited.writestr(name, whole.read(name).replace(b'"target": 30', b'"target": "many"'))
-    studies.delete_study(study)
+    deleting.delete_study(study)
+    deleting.erase_study(study)
     assert "design is damaged" in affectmap.refused("import", "copy", tmp_path / "edited.zip")
     assert not Study.objects.exists() and not any(path.is_file() for path in settings.MEDIA_ROOT.rglob("*"))
 
