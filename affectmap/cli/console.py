@@ -21,17 +21,33 @@ if TYPE_CHECKING:
 def with_django(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def started(**arguments: Any) -> None:
-        from django.db import DatabaseError
-
         from affectmap.startup import start_django
 
-        try:
+        with plain_failures():
             start_django()
             command(**arguments)
-        except DatabaseError as error:
-            raise Refusal(f"The database could not be used: {error}.") from None
 
     return started
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """A full disk or a failing database ends the command with one sentence."""
+    from django.db import Error
+
+    from jobs.outages import UNREACHABLE, outage
+
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception as error:
+        sentence, cause = outage(error), str(error).partition("\n")[0]
+        if isinstance(error, Error) and sentence in {"", UNREACHABLE}:  # there are many causes, so name it
+            raise Refusal(f"The database could not be used: {cause}.") from None
+        if sentence:
+            raise Refusal(sentence) from None
+        raise
 
 
 def say(*sentences: str) -> None:

@@ -34,3 +34,12 @@ document.addEventListener("paste", (event) => {
   event.preventDefault();
   inputs.slice(inputs.indexOf(event.target)).forEach((input, index) => (input.value = lines[index] ?? input.value));
 });
+
+// htmx shows no failed reply, and one about a full disk or a lost database has to be seen.
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, successful } }) => {
+  if (!successful && xhr.status !== 503) return;
+  document.getElementById("outage")?.remove();
+  if (successful) return;
+  const note = { id: "outage", className: "note error", role: "alert", textContent: xhr.responseText };
+  document.querySelector("main").prepend(Object.assign(document.createElement("p"), note));
+});

@@ -83,7 +83,7 @@ form.addEventListener("submit", async (event) => {
       status.textContent =
         code === 413
           ? `“${batch[0].path}” is too large to upload. Reload the page and choose its folder instead.`
-          : `The upload stopped with ${waiting.length} to go. Check the connection, then press the button again.`;
+          : `The upload stopped with ${waiting.length} to go. Check ${code === 503 ? "the server's free disk space and its database" : "the connection"}, then press the button again.`;
       sending = false;
       return;
     }
