@@ -3,19 +3,24 @@
 import os
 
 import django
+from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+
+from jobs.locks import exclusively
 
 from .folder import setup_lock
 
 
+def load_django() -> None:
+    if not apps.ready:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "affectmap.settings"
+        django.setup()
+
+
 def start_django() -> None:
     """Load the site, and migrate the data folder if it is new or older than this version."""
-    os.environ["DJANGO_SETTINGS_MODULE"] = "affectmap.settings"
-    django.setup()
-    with setup_lock(settings.DATA):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
+    load_django()
+    from .upgrading import bring_up_to_date
+
+    with setup_lock(settings.DATA), exclusively("migrating"):
+        bring_up_to_date()

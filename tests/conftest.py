@@ -11,7 +11,6 @@ from affectmap.cli import main
 from benchmarks.servers import affectmap_server
 from surveys.models import Design, Study
 from surveys.reading.pairs import parse_scales
-from surveys.selectors.runs import run_of
 from surveys.services import stimuli, studies
 from tests.samples import panel_ratings, planted_means, write_images
 
@@ -29,9 +28,9 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(autouse=True)
 def fresh_state(settings, tmp_path_factory):
-    run_of.cache_clear()
     folder = tmp_path_factory.mktemp("data")
     settings.MEDIA_ROOT, settings.UPLOADS, settings.CACHE = folder / "media", folder / "uploads", folder / "cache"
+    settings.BACKUPS = folder / "backups"
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
+from affectmap.backup.views import backup
+
 from . import views
 
 urlpatterns = [
@@ -8,5 +10,6 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("password/", views.ChangePassword.as_view(), name="password"),
     path("people/", views.people, name="people"),
+    path("backup/", backup, name="backup"),
     path("link/<slug:token>/", views.follow_link, name="link"),
 ]

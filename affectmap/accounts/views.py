@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 
+from affectmap.backup.tasks import may_download
 from surveys.access import Request
 from surveys.links import absolute
 
@@ -31,6 +32,10 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     form_class = ChangePasswordForm
     success_url = reverse_lazy("people")
     success_message = "Your password is changed."
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        form.user.api_tokens.all().delete()
+        return super().form_valid(form)
 
 
 @login_not_required
@@ -68,7 +73,7 @@ def _spent(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def people(request: Request) -> HttpResponse:
-    """Any researcher can invite. Only the site's owner can reset a password."""
+    """Any researcher can invite. Only the site's owner can reset a password, or back the site up."""
     form = InviteForm(request.POST if "invite" in request.POST else None, user=request.user, initial=request.GET.dict())
     context: dict[str, Any] = {"form": form, "people": User.objects.filter(is_active=True).order_by("username")}
     if form.is_valid():
@@ -80,4 +85,4 @@ def people(request: Request) -> HttpResponse:
             raise PermissionDenied
         user = get_object_or_404(User, username=request.POST["reset"])
         context |= {"reset": absolute(request, services.password_link(user)), "reset_user": user}
-    return render(request, "accounts/people.html", context)
+    return render(request, "accounts/people.html", context | {"may_download": may_download(request.user)})

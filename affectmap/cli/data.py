@@ -148,13 +148,17 @@ def export(study: str, file: Path, wide: bool, recruiter_ids: bool, overwrite: b
         writers[file.suffix.lower()](get_study(study), output, recruiter_ids)
 
 
-@contextmanager
-def new_file(file: Path, overwrite: bool) -> Iterator[IO[bytes]]:
-    """Somewhere to write, which becomes `file` only once it is whole."""
+def check_new_file(file: Path, overwrite: bool) -> None:
     if not file.parent.is_dir():
         raise Refusal(f"There is no folder “{file.parent}”.")
     if file.exists() and not overwrite:
         raise Refusal(f"“{file}” already exists; choose another name, or add --overwrite.")
+
+
+@contextmanager
+def new_file(file: Path, overwrite: bool) -> Iterator[IO[bytes]]:
+    """Somewhere to write, which becomes `file` only once it is whole."""
+    check_new_file(file, overwrite)
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         with (whole := Path(scratch, "export")).open("wb") as output:
             yield output

@@ -1,0 +1,1 @@
+"""Backups: the whole site in one file, which any later release opens on either database."""
