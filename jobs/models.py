@@ -18,6 +18,7 @@ class Job(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)  # none for a chore
     chore = models.CharField(max_length=100, null=True, unique=True)  # what it keeps up to date  # noqa: DJ001
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="chunks")  # whose work it is part of
     title = models.TextField()
     work = models.TextField()  # the function's dotted path
     arguments = models.JSONField()
@@ -30,7 +31,7 @@ class Job(models.Model):
     notes = models.JSONField(default=list)  # what the work reported, or why it failed
     cancelling = models.BooleanField(default=False)
     attempts = models.PositiveSmallIntegerField(default=0)
-    heartbeat = models.DateTimeField(null=True)
+    heartbeat = models.DateTimeField(null=True)  # by the database's clock, since machines' clocks may differ
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -9,6 +9,7 @@ from emotionspace.models import Annotation, Computed
 from emotionspace.selectors.annotations import recognitions_of
 from emotionspace.selectors.lessons import lessons_of
 from jobs.errors import Refusal
+from jobs.locks import exclusively
 from jobs.progress import Progress, silent
 from surveys.models import Study
 
@@ -42,7 +43,7 @@ def annotate(
     if not results:
         raise Refusal(refusals[0])
     progress("Saving", 0, 0)
-    with transaction.atomic():
+    with transaction.atomic(), exclusively(f"results {study.pk}"):
         Annotation.objects.filter(study=study).delete()
         recognitions_of(study).delete()
         for result in results:

@@ -15,6 +15,7 @@ from emotionspace.stats.arrays import Floats
 from emotionspace.stats.matching import congruence, procrustes
 from emotionspace.stats.solution import SCALES_AS_AXES
 from jobs.errors import Refusal
+from jobs.locks import exclusively
 from jobs.progress import Progress, silent
 from surveys.models import Study
 from surveys.reading.text import tidy
@@ -23,7 +24,7 @@ from surveys.reading.text import tidy
 def compare(study: Study, attribute: str, first: str = "", second: str = "", progress: Progress = silent) -> Comparison:
     """Store the comparison in place of an earlier one of these groups. By default they are the two that stand out."""
     comparison = fit(study, latest_space(study), attribute, first, second, progress)
-    with transaction.atomic():
+    with transaction.atomic(), exclusively(f"results {study.pk}"):
         Comparison.objects.filter(study=study, options=comparison.options).delete()
         comparison.save()
     return comparison

@@ -15,6 +15,7 @@ from emotionspace.selectors.lessons import too_few
 from emotionspace.selectors.norms import StudyNorms, study_norms
 from emotionspace.stats.arrays import Integers, Mask
 from jobs.errors import Refusal, listing
+from jobs.locks import exclusively
 from jobs.progress import Progress, silent
 from surveys.models import Study
 from surveys.reading.pairs import Poles
@@ -84,7 +85,7 @@ def words_of(pixels: Pixels, ratings: Ratings) -> "Words | None":
 
 def save(result: Recognition, progress: Progress) -> None:
     progress("Saving", 0, 0)
-    with transaction.atomic():
+    with transaction.atomic(), exclusively(f"results {result.study_id}"):
         Recognition.objects.filter(study=result.study, question=result.question).delete()
         result.save()
 
