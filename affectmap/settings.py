@@ -1,11 +1,15 @@
 """The one settings file. The defaults are for production; docs/server.md lists the environment variables."""
 
 from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONCE, NONE, SELF
+
+from jobs.errors import Refusal
 
 from . import folder
 
@@ -17,14 +21,29 @@ PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE.parent if (PACKAGE.parent / "templates" / "surveys").is_dir() else PACKAGE
 
 DEBUG = env.bool("AFFECTMAP_DEBUG", False)
-SECRET_KEY = env.str("AFFECTMAP_SECRET_KEY", "") or folder.secret_key(DATA)
+
+# What several machines share; see docs/deployment.md.
+ON_POSTGRESQL = env.str("DATABASE_URL", "").startswith(("postgres", "psql", "pgsql"))
+REDIS_URL, BUCKET = env.str("AFFECTMAP_REDIS_URL", ""), env.str("AFFECTMAP_S3_BUCKET", "")
+for is_used, package in ((ON_POSTGRESQL, "psycopg"), (REDIS_URL, "django_tasks_rq"), (BUCKET, "storages")):
+    if is_used and not find_spec(package):
+        raise Refusal("PostgreSQL, Redis and S3 need AffectMap's cluster extra; add it with: pip install '.[cluster]'")
+
+SECRET_KEY = env.str("AFFECTMAP_SECRET_KEY", "")
+if not SECRET_KEY and ON_POSTGRESQL and BUCKET:
+    raise Refusal("Set AFFECTMAP_SECRET_KEY, to the same long random text on every machine.")
+SECRET_KEY = SECRET_KEY or folder.secret_key(DATA)
 
 PUBLIC_URL = env.str("AFFECTMAP_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https://")
+if SECURE_SSL_REDIRECT:
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_PROXY_SSL_HEADER = "HTTP_X_FORWARDED_PROTO", "https"  # for other WSGI servers; waitress is told the scheme
+PROXY = env.str("AFFECTMAP_PROXY", "")  # the address whose X-Forwarded-For is believed
 # Browsers share cookies between ports, so Django's usual names would clash with other local sites.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "affectmap_session", "affectmap_csrf"
 
@@ -38,12 +57,14 @@ INSTALLED_APPS = [
     "axes",
     "django_htmx",
     "django_tasks_db",
+    "ninja",  # or its reference page would load from another host
     "template_partials",
     "jobs",
     "surveys",
     "emotionspace",
     "retrieval",
     "affectmap.accounts",
+    "affectmap.api",
 ]
 
 MIDDLEWARE = [
@@ -51,6 +72,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "affectmap.middleware.SameDatabase",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "affectmap.rate_limits.RateLimits",
@@ -90,22 +112,43 @@ if database["ENGINE"].endswith("sqlite3"):
     pragmas = ["journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "cache_size=-64000"]
     commands = ";".join(f"PRAGMA {pragma}" for pragma in pragmas)
     database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": commands}
+if ON_POSTGRESQL:
+    database |= {"ENGINE": "affectmap.postgresql", "OPTIONS": {"connect_timeout": 10} | database.get("OPTIONS", {})}
 DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-TASKS = {
-    "default": {
-        "BACKEND": "django_tasks.backends.immediate.ImmediateBackend"
-        if env.bool("AFFECTMAP_INLINE_JOBS", False)
-        else "django_tasks_db.DatabaseBackend"
-    }
-}
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+if env.bool("AFFECTMAP_INLINE_JOBS", False):
+    TASKS = {"default": {"BACKEND": "django_tasks.backends.immediate.ImmediateBackend"}}
+elif REDIS_URL:
+    TASKS = {"default": {"BACKEND": "django_tasks_rq.RQBackend"}}
+    INSTALLED_APPS += ["django_rq", "django_tasks_rq"]
+    # A job may take hours: its heartbeat tells whether it is alive.
+    RQ_QUEUES = {"default": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": -1, "SERIALIZER": "rq.serializers.JSONSerializer"}}
+HEARTBEAT_SECONDS = env.float("AFFECTMAP_HEARTBEAT_SECONDS", 5)
 
 # Stimuli are served by views that check who asks; MEDIA_ROOT has no URL.
 MEDIA_ROOT = DATA / "media"
 UPLOADS = DATA / "uploads"
+BACKUPS = DATA / "backups"
 CACHE = DATA / "cache"  # whatever is in it can be made again
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+if BUCKET:
+    bucket: dict[str, Any] = {
+        "bucket_name": BUCKET,
+        "endpoint_url": env.str("AFFECTMAP_S3_URL", "") or None,
+        "region_name": env.str("AFFECTMAP_S3_REGION", "us-east-1"),
+        "access_key": env.str("AFFECTMAP_S3_KEY", ""),
+        "secret_key": env.str("AFFECTMAP_S3_SECRET", ""),
+        "max_memory_size": 2**25,
+    }
+    if not (bucket["access_key"] and bucket["secret_key"]):
+        raise Refusal("AFFECTMAP_S3_BUCKET needs AFFECTMAP_S3_KEY and AFFECTMAP_S3_SECRET.")
+    STORAGES = {
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": bucket | {"location": "media"}},
+        "uploads": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": bucket | {"location": "uploads"}},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
@@ -148,7 +191,8 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_CLIENT_IP_CALLABLE = lambda request: None  # noqa: E731
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+# The last two would bind every subdomain to HTTPS, which is for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["axes.W006", "security.W005", "security.W021"]
 
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -157,7 +201,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"outages": {"()": "jobs.outages.WithoutTraceback"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["outages"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {name: {"level": "ERROR"} for name in ("axes", "django.request", "waitress.queue")},
 }

@@ -74,6 +74,9 @@ def _in_parts(request: HttpRequest, name: str, headers: dict[str, str]) -> HttpR
 
     def blocks() -> Iterator[bytes]:
         with default_storage.open(name) as file:
+            if hasattr(file, "obj"):  # in a bucket, where seeking would fetch all of it
+                yield from file.obj.get(Range=f"bytes={start}-{end - 1}")["Body"].iter_chunks(BLOCK)
+                return
             file.seek(start)
             for at in range(start, end, BLOCK):
                 yield file.read(min(BLOCK, end - at))
@@ -118,11 +121,14 @@ class Staging:
         return staged
 
     def keep(self, digests: Container[str]) -> None:
-        for path in self.folder.glob("*/*"):
+        def store(path: Path) -> None:
             name = location(path.name, path.parent.name)  # type: ignore[arg-type]
             if path.parent.name in digests and not default_storage.exists(name):
                 with path.open("rb") as file:
                     default_storage.save(name, _Movable(file, str(path)))
+
+        with ThreadPoolExecutor(8 if settings.BUCKET else 1) as pool:  # a bucket is mostly waited for
+            list(pool.map(store, self.folder.glob("*/*")))
 
     def _check(self, file: ImageFile, known: dict[str, Staged]) -> Staged:
         try:

@@ -5,6 +5,7 @@ import tempfile
 
 _folder = tempfile.TemporaryDirectory(prefix="affectmap-tests-")
 os.environ |= {"AFFECTMAP_DATA": _folder.name, "AFFECTMAP_URL": "", "AFFECTMAP_DEBUG": "false"}
+os.environ |= {"AFFECTMAP_REDIS_URL": "", "AFFECTMAP_S3_BUCKET": "", "AFFECTMAP_PROXY": ""}
 
 from affectmap.settings import *  # noqa: E402, F403
 from affectmap.settings import DATA, DATABASES  # noqa: E402

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from jobs.errors import Refusal
+from jobs.locks import exclusively
 from surveys.models import Membership, Study
 from surveys.services.studies import share
 
@@ -23,10 +24,11 @@ OTHER_LIFE = timedelta(days=1)
 @transaction.atomic
 def site_owner() -> User:
     """The first administrator, who owns what the command line makes. A new one has no password yet."""
-    if owner := User.objects.filter(is_superuser=True).order_by("pk").first():
-        return owner
-    taken = User.objects.filter(username="owner").exists()
-    return User.objects.create_superuser(f"owner-{secrets.token_hex(2)}" if taken else "owner", None, None)
+    with exclusively("owner"):
+        if owner := User.objects.filter(is_superuser=True).order_by("pk").first():
+            return owner
+        taken = User.objects.filter(username="owner").exists()
+        return User.objects.create_superuser(f"owner-{secrets.token_hex(2)}" if taken else "owner", None, None)
 
 
 def account(username: str | None) -> User:
@@ -65,6 +67,7 @@ def use_link(link: Link, user: User) -> bool:
         return False
     if link.purpose != Link.Purpose.SIGN_IN:
         user.save()
+        user.api_tokens.all().delete()
         lift_lockout(username=user.username)
         Link.objects.filter(user=user).exclude(purpose=Link.Purpose.INVITE).delete()
     if link.study and link.study.memberships.filter(user=link.user, role=Membership.Role.OWNER).exists():

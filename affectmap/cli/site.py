@@ -1,5 +1,9 @@
 """Commands that run the site and look after its accounts."""
 
+import signal
+import time
+from contextlib import suppress
+
 import click
 
 from jobs.errors import Refusal
@@ -39,9 +43,10 @@ def demo(port: int | None) -> None:
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other computers in.")
 @port_option
+@click.option("--workers", type=click.IntRange(0), help="By default 2. With 0, jobs are left to `affectmap worker`.")
 @with_django
-def serve(host: str, port: int) -> None:
-    """Run the site, with its job worker."""
+def serve(host: str, port: int, workers: int | None) -> None:
+    """Run the site, with its job workers."""
     from affectmap import server
     from affectmap.accounts import services
 
@@ -51,7 +56,32 @@ def serve(host: str, port: int) -> None:
             say("Create the owner's account with this link, which works once:")
             show(address + services.password_link(owner))
 
-    server.serve(host, server.listen(host, port), announce)
+    server.serve(host, server.listen(host, port), announce, server.WORKERS if workers is None else workers)
+
+
+@click.command()
+@click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="How many jobs at once.")
+@with_django
+def worker(workers: int) -> None:
+    """Run jobs for a site that is served by other processes."""
+    from affectmap.workers import start_workers
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    start_workers(workers)
+    say("Working until Ctrl+C.")
+    with suppress(KeyboardInterrupt):
+        while True:
+            time.sleep(3600)
+
+
+@click.command("fetch-model")
+def fetch_model() -> None:
+    """Download and prepare the encoder now. Each machine of a site needs its own copy."""
+    from emotionspace.vision import weights
+
+    with progress_bar() as progress:
+        weights.prepare(progress)
+    say("The model is ready.")
 
 
 @click.command()
@@ -82,4 +112,4 @@ def _show_link(port: int, path: str) -> None:
     show((settings.PUBLIC_URL or f"http://127.0.0.1:{port}") + path)
 
 
-COMMANDS = [demo, serve, invite, reset_password]
+COMMANDS = [demo, serve, worker, fetch_model, invite, reset_password]

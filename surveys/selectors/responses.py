@@ -47,9 +47,11 @@ def vote_counts(study: Study) -> QuerySet:
 
 def load(responses: QuerySet[Response], scales: int, *fields: str) -> Responses:
     """Read numeric fields and grades in chunks, so that millions of rows never exist as Python objects."""
+    if not responses.ordered:  # sums and seeded draws must not depend on the order that a database happens to choose
+        responses = responses.order_by("participant_id", "pk")
     sql, parameters = responses.values_list(*fields, "grades").query.sql_with_params()
     facts, grades = [np.empty((0, len(fields)))], [np.empty((0, scales))]
-    with connection.cursor() as cursor:
+    with connection.chunked_cursor() as cursor:
         cursor.execute(sql, parameters)
         while rows := cursor.fetchmany(CHUNK):
             facts.append(np.array([[row[at] for row in rows] for at in range(len(fields))], dtype=float).T)

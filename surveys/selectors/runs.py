@@ -1,4 +1,4 @@
-"""What was dealt to a participant. It never changes, so each answer and image is served without reading it again."""
+"""What was dealt to a participant. It seldom changes, so an answer or an image only checks that it has not."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,13 +10,18 @@ from surveys.reading.pairs import Poles
 
 from .studies import poles_of
 
+# Another process may have erased the participant, ended their link or changed their study.
+STATE = """
+    SELECT participant.id, study.*, design.* FROM surveys_participant AS participant
+    JOIN surveys_study AS study ON study.id = participant.study_id
+    JOIN surveys_design AS design ON design.study_id = study.id
+    WHERE participant.token = %s
+"""
+
 
 @dataclass(frozen=True)
 class Run:
-    """Scales cannot change under a participant: publishing freezes them, and changing a draft's ends its previews.
-
-    The study's design can, and a participant who is under way may go on with the one that they began with.
-    """
+    """Scales cannot change under a participant: publishing freezes them, and changing a draft's ends its previews."""
 
     participant_id: int
     token: str
@@ -29,9 +34,17 @@ class Run:
     images: dict[int, Stimulus]  # by position in the plan
 
 
-@lru_cache(maxsize=1024)
 def run_of(token: str) -> Run:
-    """Raises Participant.DoesNotExist. A run that is remembered does not prove that its participant still exists."""
+    """Raises Participant.DoesNotExist."""
+    with connection.cursor() as cursor:
+        cursor.execute(STATE, [token])
+        if not (state := cursor.fetchone()):
+            raise Participant.DoesNotExist
+    return _read(token, state)
+
+
+@lru_cache(maxsize=1024)
+def _read(token: str, state: tuple[object, ...]) -> Run:
     participant = Participant.objects.select_related("study__design").get(token=token)
     study, plan = participant.study, participant.plan
     shown = {position: value for position, (kind, value) in enumerate(plan) if kind != Response.Kind.CHECK}
