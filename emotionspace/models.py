@@ -10,11 +10,11 @@ from django.db import models
 
 from surveys.models import Study
 
+from .stats.naming import adjectives
 from .stats.solution import Solution
 from .stats.zones import Zones
 
 LIBRARIES = ["affectmap", "numpy", "scipy", "scikit-learn", "factor-analyzer", "onnxruntime"]
-SALIENT = 0.4
 SEED = 0
 
 
@@ -70,26 +70,15 @@ class Space(Computed):
 
     @property
     def labels(self) -> list[str]:
-        return [f"F{number}" for number in range(1, self.solution.factors + 1)]
+        return self.solution.labels
 
     @property
     def adjectives(self) -> list[str]:
-        """Each factor by the one or two adjectives that its high end stands for."""
-        described = []
-        for loadings in self.solution.loadings.T:
-            strongest = np.argsort(-np.abs(loadings), kind="stable")[:2]
-            salient = [at for rank, at in enumerate(strongest) if not rank or abs(loadings[at]) >= SALIENT]
-            described.append(", ".join(adjective_at(self.scales[at], loadings[at] > 0) for at in salient))
-        return described
+        return adjectives(self.scales, self.solution.loadings)
 
     @property
     def titles(self) -> list[str]:
         return [self.names.get(label) or words for label, words in zip(self.labels, self.adjectives, strict=True)]
-
-
-def adjective_at(scale: str, high: bool) -> str:
-    low_word, _, high_word = scale.rpartition("|")
-    return high_word if high else low_word or f"low {high_word}"
 
 
 class Bootstrap(Computed):

@@ -1,12 +1,16 @@
 """A space in sentences and charts."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from emotionspace.models import Bootstrap, Space
 from emotionspace.stats.solution import METHODS, SCALES_AS_AXES, Solution
 from jobs.errors import counted, listing
+
+if TYPE_CHECKING:  # a notebook reads the findings too, without Django
+    from emotionspace.models import Bootstrap, Space
 
 NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 # Kaiser's grades of KMO, by their lower limits.

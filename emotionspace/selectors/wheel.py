@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from emotionspace.models import Space, adjective_at
+from emotionspace.models import Space
 from emotionspace.stats import wheel
 from emotionspace.stats.arrays import Floats, Mask
+from emotionspace.stats.naming import adjective_at
 from emotionspace.stats.norms import standardise
 from jobs.errors import Refusal, listing
 from surveys.models import Study

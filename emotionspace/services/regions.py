@@ -4,12 +4,13 @@ import numpy as np
 from django.db import transaction
 from threadpoolctl import threadpool_limits
 
-from emotionspace.models import SEED, EmotionRegions, Space, adjective_at
+from emotionspace.models import SEED, EmotionRegions, Space
 from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.selectors.regions import input_hash, votes_by_row
 from emotionspace.selectors.spaces import coordinates
 from emotionspace.stats.arrays import Floats
 from emotionspace.stats.mixtures import fewest_points
+from emotionspace.stats.naming import adjective_at
 from emotionspace.stats.zones import Zones, find_zones
 from jobs.errors import Refusal, listing
 from jobs.progress import Progress, silent

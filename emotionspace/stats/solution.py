@@ -44,6 +44,10 @@ class Solution:
         return int(self.loadings.shape[1])
 
     @property
+    def labels(self) -> list[str]:
+        return [f"F{number}" for number in range(1, self.factors + 1)]
+
+    @property
     def oblique(self) -> bool:
         return self.rotation in ("promax", "oblimin")
 

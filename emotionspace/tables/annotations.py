@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from emotionspace.frames import by_cell
 from emotionspace.models import Annotation
 from emotionspace.reports.predictions import verdicts
 from emotionspace.selectors.annotations import suggested_stimuli
 from emotionspace.selectors.placed import placed_stimuli
 from surveys.selectors.studies import poles_of
-
-from .norms import by_cell
 
 
 def predictions(annotation: Annotation) -> pd.DataFrame:

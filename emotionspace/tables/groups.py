@@ -6,9 +6,8 @@ from functools import wraps
 import numpy as np
 import pandas as pd
 
+from emotionspace.frames import by_cell
 from emotionspace.models import Comparison
-
-from .norms import by_cell
 
 
 def _of_each(table: Callable[[Comparison], pd.DataFrame]) -> Callable[[list[Comparison]], pd.DataFrame]:

@@ -2,23 +2,14 @@
 
 import pandas as pd
 
+from emotionspace import frames
 from emotionspace.models import Precision
 from emotionspace.stats.forecast import RATINGS
-from emotionspace.stats.reliability import FORMS
 from jobs.errors import Refusal
-
-ENDS = ["", "_low", "_high"]
 
 
 def reliability(precision: Precision) -> pd.DataFrame:
-    content = precision.content
-    columns = {"scale": content.scales} | {
-        name: getattr(content, name) for name in ("images", "raters", "ratings_per_image")
-    }
-    columns |= {f"{part}_variance": getattr(content, part) for part in ("image", "rater", "residual")}
-    for name, values in [*zip(FORMS, content.icc, strict=True), ("split_half", content.split_half)]:
-        columns |= {name + end: each for end, each in zip(ENDS, values, strict=True)}
-    return pd.DataFrame(columns)
+    return frames.reliability(precision.content.scales, precision.content)
 
 
 def forecast(precision: Precision) -> pd.DataFrame:

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from emotionspace.frames import by_cell
 from emotionspace.selectors.norms import study_norms
 from emotionspace.selectors.readings import Readings
-
-from .norms import by_cell
 
 PLACES = 6
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from emotionspace import frames
 from emotionspace.models import Bootstrap, Space
 from emotionspace.selectors import spaces
 from emotionspace.selectors.placed import placed_stimuli
 
 
 def loadings(space: Space) -> pd.DataFrame:
-    table = _by_factor(space, "scale", space.scales, space.solution.loadings)
-    return table.assign(communality=space.solution.communalities)
+    return frames.loadings(space.scales, space.solution)
 
 
 def loading_intervals(bootstrap: Bootstrap) -> pd.DataFrame:
@@ -23,8 +23,8 @@ def loading_intervals(bootstrap: Bootstrap) -> pd.DataFrame:
 def coordinates(space: Space) -> pd.DataFrame:
     placed = placed_stimuli(space.study)
     scores = spaces.coordinates(space, placed)
-    table = _by_factor(space, "image", placed.stimuli.name.tolist(), scores).assign(rated=placed.stimuli.rated)
-    return table.dropna(subset="F1")
+    table = frames.by_factor("image", placed.stimuli.name.tolist(), scores, space.solution)
+    return table.assign(rated=placed.stimuli.rated).dropna(subset="F1")
 
 
 def coordinate_errors(bootstrap: Bootstrap) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def coordinate_errors(bootstrap: Bootstrap) -> pd.DataFrame:
 
 def factors(space: Space) -> pd.DataFrame:
     """Their correlations (phi), and the share of variance that each explains."""
-    table = _by_factor(space, "factor", space.labels, space.solution.phi)
+    table = frames.by_factor("factor", space.labels, space.solution.phi, space.solution)
     return table.assign(variance=space.solution.explained, adjectives=space.adjectives, name=space.titles)
 
 
@@ -58,7 +58,3 @@ def correlations(space: Space) -> pd.DataFrame:
     return pd.DataFrame(
         {"scale": names[first], "other": names[second], "r": space.solution.correlations[first, second]}
     )
-
-
-def _by_factor(space: Space, heading: str, names: list[str], values: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame({heading: names} | dict(zip(space.labels, values.T, strict=True)))

@@ -1,6 +1,7 @@
 """The long, wide, votes and labels layouts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,20 @@ from .table import Table
 from .text import fold
 
 LABEL_NAMES = ["category", "label", "class", "group"]
+
+
+def read_layout(table: Table, roles: list[Role], known: Sequence[Poles] = (), votes: bool = False) -> Ratings:
+    """Which columns count was worked out from their cells, so the notes show the outcome."""
+    ratings = read_votes(table, roles) if votes else read_ratings(table, roles, known)
+    kinds = {
+        Role.GRADES: "Emotions" if votes else "Scales",
+        Role.ATTRIBUTE: "Kept about each participant",
+        Role.IGNORED: "Columns not used",
+    }
+    for role, kind in kinds.items():
+        if names := [name for name, its in zip(table.header, roles, strict=True) if name and its == role]:
+            ratings.notes.append(f"{kind}: {listing(names, 30)}.")
+    return replace(ratings, simulated=says_simulated(table))
 
 
 def read_ratings(table: Table, roles: list[Role], known: Sequence[Poles] = ()) -> Ratings:

@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from jobs.errors import Refusal
+
+from .pairs import Poles
+
 CELL = ["rater", "image", "scale"]
 
 
@@ -30,6 +34,16 @@ def group_responses(cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Gather the cells of one rater, image and `nth` time: each cell's response, and each response's first cell."""
     _, first, response = np.unique(_key(cells, ["rater", "image", "nth"]), return_index=True, return_inverse=True)
     return response, first
+
+
+def refuse_repeated_means(repeats: pd.DataFrame, images: list[str], scales: list[Poles]) -> None:
+    if len(repeats):
+        image, scale = images[repeats.image.iloc[0]], scales[repeats.scale.iloc[0]].name
+        raise Refusal(
+            f"Row {repeats.row.iloc[0]}: “{image}” already has a mean on “{scale}”; a wide file without a "
+            "participant column holds one published mean for each, so name that column if there is one "
+            "(--rater-column)."
+        )
 
 
 def _key(cells: pd.DataFrame, columns: list[str]) -> np.ndarray:

@@ -26,6 +26,11 @@ class Range(NamedTuple):
         """Whether ratings that span it show where their scale ends."""
         return self.low == -self.high or (self.low == 1 and self.high in {5, 7, 9})
 
+    @property
+    def bounds(self) -> tuple[float | None, float | None]:
+        """What no estimate may pass: the range, unless that is merely what has been seen so far."""
+        return (self.low, self.high) if self.fixed or self.is_usual else (None, None)
+
 
 def settle_range(cells: pd.DataFrame, study: Range | None, given: Range | None, turning: str) -> Range | None:
     """The study's range once it has these ratings. `turning` names a pair that must be turned, if any."""

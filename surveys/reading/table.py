@@ -66,6 +66,21 @@ def read_table(path: Path, landmarks: Collection[str], *, sheet: str = "", encod
     return Table(header[:width], body.apply(drop_unused), semicolons=separator == ";")
 
 
+def table_of(frame: pd.DataFrame) -> Table:
+    """The table that the frame would be as a file, without its index: its first row is row 2."""
+    if frame.columns.nlevels > 1:
+        raise Refusal("The table has several rows of headings; give each column one name.")
+    cells = {}
+    for at, (_, column) in enumerate(frame.items()):
+        codes, values = pd.factorize(column)
+        texts, distinct = pd.factorize(np.array([*(tidy(_text(value)) for value in values.tolist()), ""], object))
+        cells[at] = pd.Categorical.from_codes(texts[codes], pd.Index(distinct))
+    grid = pd.DataFrame(cells, pd.RangeIndex(2, len(frame) + 2))
+    if (grid := grid[(grid != "").any(axis=1)]).empty:
+        raise Refusal("The table has no rows of data.")
+    return Table([tidy(str(name)) for name in frame.columns], grid.apply(drop_unused))
+
+
 def recode(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
     """Change each distinct text of a categorical column once, however many rows hold it."""
     codes, texts = pd.factorize(np.array([change(text) for text in column.cat.categories.tolist()], dtype=object))
@@ -193,5 +208,5 @@ def _choose_sheet(heads: dict[str, list[str]], wanted: str, landmarks: Collectio
 
 def _text(cell: object) -> str:
     if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() else repr(cell)
+        return str(int(cell)) if cell.is_integer() else repr(float(cell))
     return "" if cell is None else str(cell)

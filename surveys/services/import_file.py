@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from jobs.errors import Refusal, listing
+from jobs.errors import Refusal
 from surveys.models import Study
 from surveys.reading import exported, psychds, tools
 from surveys.reading.columns import Choices, Role, assign_roles
 from surveys.reading.folders import open_images
-from surveys.reading.layouts import read_ratings, read_votes, says_simulated
+from surveys.reading.layouts import read_layout, read_ratings
 from surveys.reading.ranges import Range
 from surveys.reading.ratings import Ratings
 from surveys.reading.table import Table, read_table
@@ -63,17 +63,7 @@ class Reading:
         if options.mapping:
             raise Refusal(f"“{self.path.name}” is not another survey tool's export, so it takes no mapping.")
         self.roles = assign_roles(table, options)
-        ratings = read_votes(table, self.roles) if options.votes else read_ratings(table, self.roles, known)
-        # Which columns count was worked out from their cells, so the user should see the outcome.
-        kinds = {
-            Role.GRADES: "Emotions" if options.votes else "Scales",
-            Role.ATTRIBUTE: "Kept about each participant",
-            Role.IGNORED: "Columns not used",
-        }
-        for role, kind in kinds.items():
-            if names := [name for name, its in zip(table.header, self.roles, strict=True) if name and its == role]:
-                ratings.notes.append(f"{kind}: {listing(names, 30)}.")
-        return replace(ratings, simulated=says_simulated(table))
+        return read_layout(table, self.roles, known, options.votes)
 
     def image_names(self) -> list[str]:
         """The images at hand: those that come with the file, or else the study's."""

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from jobs.errors import Refusal, counted, listing
-from surveys.models import Participant, Response, Stimulus, Study
+from surveys.models import Participant, Stimulus, Study
 from surveys.reading.folders import NameIndex
 from surveys.reading.pairs import Poles, align
 from surveys.reading.ranges import Range, settle_range
 from surveys.reading.ratings import Ratings, Source
 from surveys.reading.text import fold
+from surveys.reading.turning import turn
 from surveys.selectors.studies import poles_of, real_participants
 
 
@@ -62,7 +62,7 @@ def start_plan(study: Study | None, ratings: Ratings, given: Range | None) -> Pl
         return plan
     if study:
         _check_compatible(study, plan)
-    _align_scales(study, plan, given or (Range(*ratings.range) if ratings.range else None))
+    _align_scales(study, plan, given)
     _align_emotions(study, plan)
     return plan
 
@@ -97,26 +97,12 @@ def _check_compatible(study: Study, plan: Plan) -> None:
 
 
 def _align_scales(study: Study | None, plan: Plan, given: Range | None) -> None:
-    """Put each rating on the study's scale, mirrored if its pair is the other way round."""
-    known, cells, responses = poles_of(study) if study else [], plan.ratings.cells, plan.ratings.responses
-    plan.scales, places, turned = align(plan.ratings.scales, known)
+    known = poles_of(study) if study else []
+    plan.scales, places, turned = aligned = align(plan.ratings.scales, known)
     plan.turned = list(zip(places, turned, strict=True))
     _check_not_frozen(study, [poles.name for poles in plan.scales[len(known) :]])
-    # An attention check's answer is a point on the line, not a grade.
-    is_grade = (
-        np.ones(len(cells), bool)
-        if responses is None
-        else responses.kind.to_numpy()[cells.response] != Response.Kind.CHECK
-    )
-    names = [plan.scales[place].name for place, turn in plan.turned if turn]
-    before = study.range if study else None
-    plan.range = settle_range(cells[is_grade], before, given, turning=names[0] if names else "")
-    plan.cells = cells.assign(scale=np.array(places, dtype=np.int64)[cells.scale])
-    if not given and plan.range != before:
-        plan.notes.append(f"No range was given; the ratings run from {plan.range}.")
-    if plan.range and (mirrored := np.array(turned, dtype=bool)[cells.scale] & is_grade).any():
-        plan.cells["value"] = np.where(mirrored, plan.range.low + plan.range.high - cells.value, cells.value)
-        plan.notes.append(f"Turned {counted(mirrored.sum(), 'rating')} met the other way round, on {listing(names)}.")
+    plan.cells, plan.range, notes = turn(plan.ratings, aligned, study.range if study else None, given)
+    plan.notes += notes
 
 
 def _align_emotions(study: Study | None, plan: Plan) -> None:

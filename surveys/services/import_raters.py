@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from jobs.errors import Refusal, counted
 from surveys.models import Participant, Response, Study
-from surveys.reading.merging import CELL, already_stored, group_responses, occurrence
+from surveys.reading.merging import CELL, already_stored, group_responses, occurrence, refuse_repeated_means
 from surveys.reading.ratings import Source
 from surveys.selectors import responses
 from surveys.selectors.studies import real_participants
@@ -73,13 +73,8 @@ def _merge(plan: Plan, stored: pd.DataFrame, again: bool) -> None:
             plan.notes.append(f"Left out {counted(known.sum(), 'rating')} that the study already has.")
         cells["nth"] = occurrence(pd.concat([stored, cells]), CELL)[len(stored) :]
     repeats = cells[cells.nth > 0]
-    if ratings.source == Source.MEANS and len(repeats):
-        image, scale = ratings.images[repeats.image.iloc[0]], plan.scales[repeats.scale.iloc[0]].name
-        raise Refusal(
-            f"Row {repeats.row.iloc[0]}: “{image}” already has a mean on “{scale}”; a wide file without a "
-            "participant column holds one published mean for each, so name that column if there is one "
-            "(--rater-column)."
-        )
+    if ratings.source == Source.MEANS:
+        refuse_repeated_means(repeats, ratings.images, plan.scales)
     if not again and len(clashes := cells[first_in_file & (cells.nth > 0)]):
         who, image = plan.participants[clashes.rater.iloc[0]], ratings.images[clashes.image.iloc[0]]
         raise _who_is(f"Row {clashes.row.iloc[0]}: participant “{who}” already gave “{image}” a different rating")
