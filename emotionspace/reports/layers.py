@@ -58,10 +58,7 @@ def details(result: Recognition, at: int) -> list[str]:
 
 def basis(result: Recognition) -> str:
     held_out = int(np.isfinite(result.content.held_out[0, :, 0]).sum())
-    return (
-        f"Measured on {counted(held_out, 'held-out image')} of {len(result.content.rated):,}, "
-        f"with the {result.options['features']} features."
-    )
+    return f"Measured on {counted(held_out, 'held-out image')}, with the {result.options['features']} features."
 
 
 def method(result: Recognition) -> str:
@@ -108,6 +105,16 @@ def routes(result: Recognition, at: int) -> list[dict[str, Any]]:
             line = {"lane": LANES.get(route), "width": width, "above": -4 - width // 2}
             rows.append({"name": route.replace(" ", "-"), "label": LABELS[route], "percents": _percents(share)} | line)
     return rows
+
+
+def totals(result: Recognition, at: int) -> list[str]:
+    """All that passes through each layer, where there are two and the routes do not show it."""
+    found = shares(result, at)
+    return [
+        "In all, {} [{}, {}] passes through {}.".format(*_percents(found[route]), words)
+        for route, words in (("through seen", "what is seen"), ("through judged", "how it is judged"))
+        if "seen then judged" in found
+    ]
 
 
 def percent(share: float) -> str:

@@ -46,7 +46,7 @@ def layers(request: Request, study: Study) -> HttpResponse:
             {"name": name, "predictable": result.content.predictable[at], "r": result.content.r[at]}
             | {
                 part.__name__: part(result, at)
-                for part in (report.headline, report.details, report.routes, report.carriers)
+                for part in (report.headline, report.details, report.routes, report.totals, report.carriers)
             }
             for at, name in enumerate(result.options["felt"])
         ]
