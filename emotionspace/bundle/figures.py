@@ -202,7 +202,8 @@ def _apart(tips: np.ndarray, gap: float, width: float) -> np.ndarray:
 
 
 def _wheel(wheel: Drawing) -> Figure:
-    figure = Figure((wheel.width / WHEEL_UNITS, wheel.height / WHEEL_UNITS), layout="none")
+    figure = Figure((wheel.width / WHEEL_UNITS, wheel.height / WHEEL_UNITS))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-wheel.width / 2, wheel.width / 2), aspect="equal")
     axes.set_ylim(wheel.height / 2, -wheel.height / 2)
     axes.set_axis_off()

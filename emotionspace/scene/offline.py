@@ -35,7 +35,8 @@ def write_map(study: Study, file: IO[bytes], progress: Progress = silent) -> lis
     collection = Collection(results.space, placed, public=True)
     results.has("regions")  # which fits them, if need be
     rows = _spread(placed.rated, len(placed.stimuli), MOST_IMAGES)
-    scene = collection.scene(rows) | {"regions": regions(collection, rows)}
+    scene = collection.scene(rows)
+    scene["regions"] = regions(collection, rows)
     digests = dict(study.stimuli.exclude(digest="").values_list("pk", "digest"))
     with_file = [pk for pk in scene["images"]["id"] if pk in digests]
     rated = sum(pk in digests for pk in scene["images"]["id"][: scene["rated"]])

@@ -23,7 +23,8 @@ export function ellipsoids({ scene: { regions }, view, frame }) {
   const columns = frame.axes.map(({ key }) => regions.keys.indexOf(key));
   const shown = [...new Set(columns.filter((at) => at >= 0))];
   const radius = Math.sqrt(CHI_SQUARED[shown.length]);
-  return regions.gaussians.map(({ region, centre, covariance }) => {
+  const wanted = regions.gaussians.filter(({ region }) => !view.region || regions.names[region] === view.region);
+  return wanted.map(({ region, centre, covariance }) => {
     const lower = cholesky(shown.map((i) => shown.map((j) => covariance[i][j])));
     const out = (way) => columns.map((at) => (at < 0 ? 0 : centre[at] + radius * dot(lower[shown.indexOf(at)], way)));
     return { region, out, isSolid: shown.length === 3 };
