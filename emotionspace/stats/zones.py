@@ -63,7 +63,7 @@ def find_zones(points: Floats, values: Floats, votes: Floats, seed: int = 0, pro
     low, span = points.min(axis=0), np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1)
     scaled, rng = (points - low) / span, np.random.default_rng(seed)
     ridge, most = _ridge(scaled), MOST_PARTS if len(emotions) else MOST_ZONES
-    parts, bics, held, fitted = [], [], [], set()
+    parts, bics, held, fitted = [], [], [], np.zeros(len(rows), bool)
     for done, each in enumerate(weights):
         progress("Fitting the regions", done, len(weights))
         some = rng.permutation(np.flatnonzero(each))[:MOST_FITTED]
@@ -73,7 +73,7 @@ def find_zones(points: Floats, values: Floats, votes: Floats, seed: int = 0, pro
             parts.append((prior * mixture.weights[at], mixture.means[at], mixture.covariances[at], done))
             held.append(posterior[at] * each)
         bics.append(bic)
-        fitted.update(some)
+        fitted[some] = True
     shares, means, covariances, owner = map(np.array, zip(*parts, strict=True))
     whole = Mixture(shares, low + means * span, covariances * np.outer(span, span))
     zone = owner if len(emotions) else np.arange(len(parts))
@@ -81,7 +81,7 @@ def find_zones(points: Floats, values: Floats, votes: Floats, seed: int = 0, pro
     profiles = of_zones @ np.nan_to_num(z) / np.maximum(of_zones @ ~np.isnan(z), 1e-12)
     shapes = [_extended(points, values, *each) for each in zip(held, whole.means, whole.covariances, strict=True)]
     centres, spreads = map(np.array, zip(*shapes, strict=True))
-    facts = zone, emotions, np.array(bics), len(fitted), whole.peaks(), profiles, centres, spreads
+    facts = zone, emotions, np.array(bics), int(fitted.sum()), whole.peaks(), profiles, centres, spreads
     return Zones(whole.weights, whole.means, whole.covariances, *facts)
 
 
