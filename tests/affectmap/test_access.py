@@ -17,6 +17,7 @@ SIGNED_IN = {
     "studies",
     "new-study",
     "deleted",
+    "backup",
     "import",
     "import-preview",
     "upload",
@@ -54,6 +55,7 @@ def urls(affectmap, rated, import_panel):
         "comparison_id": rated.comparisons.get().pk,
         "study_id": rated.pk,
         "stimulus_id": rated.stimuli.first().pk,
+        "number": 0,
         "key": uuid.uuid4(),
         "job_id": uuid.uuid4(),
     }
@@ -105,7 +107,7 @@ def test_to_an_outsider_even_an_administrator_the_study_does_not_exist(client, u
 def test_a_viewer_sees_everything_and_changes_nothing(client, urls, rated):
     visitor(client, rated, Membership.Role.VIEW)
     seen, posted = statuses(client, urls, "get"), statuses(client, urls, "post")
-    assert named(seen, 403) == EDITORS_ONLY and not named(seen, 404)
+    assert named(seen, 403) == EDITORS_ONLY and named(seen, 404) == {"keyframe"}  # a still has none
     assert set(posted) - named(posted, 403) == VIEWERS_POST
     assert client.get(urls["download"], {"recruiter_ids": "on"}).status_code == 403
 
