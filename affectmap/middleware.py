@@ -1,16 +1,17 @@
 """What every response needs."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import MiddlewareNotUsed
-from django.db import connection
-from django.http import HttpRequest, HttpResponseBase
+from django.db import DataError, connection
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.middleware.gzip import GZipMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
 from jobs.outages import DatabaseLost
+
+from .database_file import DatabaseFile
 
 
 class CompressText(GZipMiddleware):
@@ -22,28 +23,26 @@ class CompressText(GZipMiddleware):
 
 
 class SameDatabase(MiddlewareMixin):
-    """SQLite goes on writing to a file that has been deleted, so answers would be acknowledged and then lost.
-
-    Once the file has been away, its journal cannot be trusted, and every view fails until the server is restarted.
-    """
+    """SQLite goes on writing to a file that has been deleted, so answers would be acknowledged and then lost."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         super().__init__(get_response)
         if connection.vendor != "sqlite":
             raise MiddlewareNotUsed
-        self.file = Path(connection.settings_dict["NAME"])
-        self.opened, self.is_lost = self._identity(), False
+        self.file = DatabaseFile()
 
     def process_view(self, *arguments: Any) -> None:
-        if self.is_lost or self._identity() != self.opened:
-            self.is_lost = True
-            raise DatabaseLost(f"{self.file} has been removed or replaced")
+        if self.file.is_lost():
+            raise DatabaseLost(f"{self.file.path} has been removed or replaced")
 
-    def _identity(self) -> int | None:
-        try:
-            return self.file.stat().st_ino
-        except FileNotFoundError:
-            return None
+
+class RefuseNul(MiddlewareMixin):
+    """PostgreSQL cannot even look for a text with a NUL character. No form of ours sends one."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        if isinstance(error, DataError) and "NUL" in str(error):
+            return JsonResponse({"detail": "Text cannot contain a NUL character."}, status=400)
+        return None
 
 
 class RedirectWholePage:

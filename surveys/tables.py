@@ -90,7 +90,7 @@ def _responses(study: Study, recruiter_ids: bool) -> tuple[pd.DataFrame, np.ndar
     fields = ["participant", "stimulus", "kind", "emotion", "skipped", "position", "milliseconds", "asked"]
     loaded = responses.load(responses.all_responses(study).order_by("participant", "pk"), study.scales.count(), *fields)
     fields = ["id", "label", "outside_id", "attributes", "excluded", "layout", "origin"]
-    people = pd.DataFrame(real_participants(study).values_list(*fields), columns=fields).set_index("id")
+    people = pd.DataFrame(real_participants(study).order_by("pk").values_list(*fields), columns=fields).set_index("id")
     stimuli = pd.DataFrame(
         study.stimuli.values_list("pk", "name", "category"), columns=["id", "name", "category"]
     ).set_index("id")

@@ -129,9 +129,14 @@ def import_panel(affectmap, owner, tmp_path):
 
 
 @pytest.fixture
-def server(transactional_db, owner, settings):
+def database_url(transactional_db):
+    """By which another process reaches the tests' database."""
+    return (os.environ.get("DATABASE_URL") or "sqlite:///").rpartition("/")[0] + f"/{connection.settings_dict['NAME']}"
+
+
+@pytest.fixture
+def server(database_url, owner, settings):
     """`affectmap serve` in a process of its own, on the tests' database."""
-    database = os.environ.get("DATABASE_URL", "sqlite:///").rpartition("/")[0] + f"/{connection.settings_dict['NAME']}"
-    with affectmap_server(AFFECTMAP_DATA=str(settings.MEDIA_ROOT.parent), DATABASE_URL=database) as server:
+    with affectmap_server(AFFECTMAP_DATA=str(settings.MEDIA_ROOT.parent), DATABASE_URL=database_url) as server:
         yield server
         assert "Traceback" not in server.output

@@ -71,7 +71,7 @@ def match_stimuli(
     study: Study | None, names: list[str], fields: dict[str, dict[str, Any]]
 ) -> tuple[list[Stimulus], list[Stimulus]]:
     """The stimulus of each name, unsaved and with its `fields` if it is new; and the study's others."""
-    stored = list(study.stimuli.all()) if study else []
+    stored = list(study.stimuli.order_by("pk")) if study else []
     found = NameIndex(stimulus.name for stimulus in stored).match(names)
     named = [stored[found[name]] if name in found else Stimulus(name=name, **fields.get(name, {})) for name in names]
     return named, [stored[index] for index in sorted(set(range(len(stored))) - set(found.values()))]

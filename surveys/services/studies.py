@@ -99,7 +99,7 @@ def copy_study(study: Study, owner: User, name: str = "", only: Sequence[int] | 
         copy.save(update_fields=["low", "high"])
     Design.objects.filter(study=copy).update(**study.design.shareable())
     images = study.stimuli.all() if only is None else study.stimuli.filter(Q(pk__in=only) | Q(practice=True))
-    fields = images.exclude(digest="").values("name", "category", "practice", *media.FILE_FIELDS)
+    fields = images.exclude(digest="").order_by("pk").values("name", "category", "practice", *media.FILE_FIELDS)
     Stimulus.objects.bulk_create(Stimulus(study=copy, **each) for each in fields)
     return copy
 

@@ -8,7 +8,6 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from django.db import connection
 from django.urls import reverse
 from numpy.testing import assert_allclose
 from PIL import Image
@@ -138,13 +137,10 @@ def test_a_damaged_file_is_reported_and_no_feature_is_computed_twice(affectmap, 
     assert len(calls) == 86 and Annotation.objects.count() == 1
 
 
-def test_a_killed_run_keeps_what_it_had_computed(affectmap, transactional_db, study, tmp_path, settings):
+def test_a_killed_run_keeps_what_it_had_computed(affectmap, database_url, study, tmp_path, settings):
     draw(tmp_path / "more", 400, 9, "m")
     affectmap("add", "S", tmp_path / "more")
-    env = {
-        "AFFECTMAP_DATA": str(settings.MEDIA_ROOT.parent),
-        "DATABASE_URL": f"sqlite:///{connection.settings_dict['NAME']}",
-    }
+    env = {"AFFECTMAP_DATA": str(settings.MEDIA_ROOT.parent), "DATABASE_URL": database_url}
     with subprocess.Popen([sys.executable, "-m", "affectmap", "annotate", "S", *CLASSIC], env=os.environ | env) as run:
         while not Features.objects.exists() and run.poll() is None:
             time.sleep(0.01)
