@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint constraints
+.PHONY: demo test test-postgresql lint constraints
 
 demo: .venv/.installed
 	$(BIN)/affectmap demo $(if $(PORT),--port $(PORT))
 
 test: .venv/.installed-test
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
+
+test-postgresql: .venv/.installed-test
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.postgresql --numprocesses 2
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

@@ -20,6 +20,9 @@ def pytest_collection_modifyitems(config, items):
 if __name__ == "__main__":
     from tests.backing import postgresql
 
-    with postgresql() as variables:
-        command = [sys.executable, "-m", "pytest", "-p", "tests.postgresql", *sys.argv[1:]]
-        sys.exit(subprocess.call(command, env=os.environ | variables))
+    try:
+        with postgresql() as variables:
+            command = [sys.executable, "-m", "pytest", "-p", "tests.postgresql", *sys.argv[1:]]
+            sys.exit(subprocess.call(command, env=os.environ | variables))
+    except pytest.skip.Exception as reason:
+        sys.exit(f"Cannot start PostgreSQL: {reason}.")
