@@ -152,7 +152,8 @@ class Annotation(Computed):
 class Recognition(Computed):
     """The answer to one question about a study's images, with the methods that competed to give it.
 
-    `predicted` has a row for each of `stimuli` and a column for each of `labels`; see services.recognitions.
+    `predicted` has a row for each of `stimuli` and a column for each of `labels`; see services.recognitions. Annotating
+    answers the `Question`s. A researcher may also ask for "layers" and "robustness", which their services describe.
     """
 
     class Question(models.TextChoices):

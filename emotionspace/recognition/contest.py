@@ -13,8 +13,8 @@ from jobs.progress import Progress, silent
 
 from .agreement import average
 from .duplicates import folds
+from .holding_out import FOLDS
 from .kernels import sample
-from .report import FOLDS
 
 MOST_COMPARED = 1000  # images; the winner then learns from all of them
 

@@ -1,4 +1,4 @@
-"""The folds of the predictor's own report, for other analyses to be checked on, and resamples of their images."""
+"""The folds that every predictor is checked on, and resamples of their images."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,9 @@ from jobs.errors import Refusal
 from .agreement import RESAMPLES
 from .duplicates import folds
 from .ratings import FEWEST
-from .report import ENOUGH, FOLDS
+
+FOLDS = 5
+ENOUGH = 1000  # held-out images, after which further folds would only take time
 
 
 def held_out_folds(groups: Integers, seed: int) -> list[Mask]:

@@ -10,14 +10,12 @@ from jobs.progress import Progress
 
 from . import agreement
 from .agreement import average, correlations
-from .duplicates import folds
+from .holding_out import held_out_folds
 from .kernels import Features
 from .paper import FactorSVR
 from .predictor import Predictor
 from .ratings import FEWEST, Ratings
 
-FOLDS = 5
-ENOUGH = 1000  # held-out images, after which further folds would only take time
 CURVE = (15, 30, 60, 120, 240, 480, 960)
 WEAKEST = 0.2  # the r below which a scale is not worth predicting, however sure we are that it is not zero
 PAPER = "Per-factor SVR on classic features (a published baseline)"
@@ -49,9 +47,7 @@ def assess(
 ) -> Report:
     """Cross-validate the predictors that `build` makes, with each of `groups` within one fold."""
     views, rng = build().views, np.random.default_rng(seed)
-    fold_of = folds(groups, FOLDS, seed)
-    tests = [fold_of == fold for fold in range(fold_of.max() + 1)]
-    tests = tests[: np.searchsorted(np.cumsum(np.sum(tests, axis=1)), ENOUGH) + 1]
+    tests = held_out_folds(groups, seed)
     trained_on = round(len(X) - np.mean(np.sum(tests, axis=1)))
     sizes = [size for size in CURVE if size < 0.7 * trained_on]
 

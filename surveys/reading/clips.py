@@ -27,6 +27,7 @@ SHORTEST_FRAME = 1 / 62  # slow-motion footage has more frames than a screen can
 SAMPLE_RATE = 48_000
 WIDE_TRANSFERS, WIDE_PRIMARIES = {16, 18}, {9, 11, 12}  # PQ and HLG; BT.2020 and P3
 UNSPECIFIED = 2
+BROKEN_SOUNDS = 3  # packets, of about 25 ms each
 
 
 def transcode(name: str, source: Path, target: Path) -> tuple[float, Image.Image]:
@@ -58,7 +59,7 @@ def _copy(name: str, clip: av.container.InputContainer, output: av.container.Out
         raise Refusal(f"“{name}” is {video.width:,} × {video.height:,} pixels, and the limit for a clip is 8K.")
     pictures, track = _Pictures(video, output), _Sound(output) if sound and sound.codec_context else None
     start, waiting = (clip.start_time or 0) / av.time_base, []
-    for frame in clip.decode(*filter(None, [video, track and sound])):  # type: ignore[arg-type]
+    for frame in _frames(clip, [video, *([sound] if track else [])]):
         if frame.is_corrupt:
             raise ValueError("a frame is damaged")
         if isinstance(frame, av.VideoFrame):
@@ -74,6 +75,18 @@ def _copy(name: str, clip: av.container.InputContainer, output: av.container.Out
         raise ValueError("no frame")
     output.mux([*pictures.finish(), *(track.finish() if track else [])])
     return pictures.end, max(pictures.end, track.end if track else 0)
+
+
+def _frames(clip: av.container.InputContainer, streams: list[Any]) -> Iterator[Any]:
+    """A clip that was cut from a longer one often begins or ends in the middle of a packet of sound."""
+    broken = 0
+    for packet in clip.demux(streams):
+        try:
+            yield from packet.decode()
+        except av.FFmpegError:
+            broken += 1
+            if packet.stream.type != "audio" or broken > BROKEN_SOUNDS:
+                raise
 
 
 def _check_length(name: str, seconds: float) -> None:

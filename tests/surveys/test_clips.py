@@ -111,6 +111,18 @@ def test_a_damaged_clip_is_refused_by_name_and_the_rest_go_on(make_study, tmp_pa
     assert added == "Added 1 clip." and problem.startswith(f"“{name}” is")
 
 
+def test_one_broken_packet_of_sound_does_not_lose_a_clip(tmp_path):
+    path = write_clip(tmp_path / "a.mov", flat(RED, 10), sound=True)
+    with av.open(str(path)) as clip:
+        first = [packet for packet in clip.demux(audio=0) if packet.size > 50][0]
+        at, size = first.pos, first.size
+    data = path.read_bytes()
+    path.write_bytes(data[:at] + bytes(range(100, 100 + 8)) * (size // 8) + data[at + size // 8 * 8 :])
+    with av.open(str(path)) as clip, pytest.raises(av.FFmpegError):
+        list(clip.decode(audio=0))
+    assert len(played(path)[3]) == 10
+
+
 def test_an_over_long_clip_is_refused_before_it_is_decoded(tmp_path):
     path = write_clip(tmp_path / "film.webm", flat(RED, 2), [0, limits.CLIP_SECONDS + 1], "libvpx")
     with pytest.raises(Refusal, match=r"“film\.webm” lasts longer than 15 minutes"):
