@@ -34,7 +34,8 @@ def steps(first: Sample, rest: Iterator[Sample]) -> Iterator[Step]:
         later = _pyramid(after.colours)
         flow = _lucas_kanade(earlier, later)
         scale = max(FAINTEST, contrast(before.colours), contrast(after.colours))
-        residual = np.where(_was_in_view(flow), after.colours - moved(before.colours, flow), 0) / np.float32(scale)
+        residual = after.colours - moved(before.colours, flow)
+        residual *= _was_in_view(flow) / np.float32(scale)
         yield Step(before, after, flow, residual)
         before, earlier = after, later
 

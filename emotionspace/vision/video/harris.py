@@ -86,7 +86,7 @@ def _has_cut(window: deque[Moment]) -> bool:
 
 def _points(window: deque[Moment]) -> Singles:
     """The strongest maxima of the middle tick. They share its mean speed as their weight."""
-    tensor = np.tensordot(IN_TIME, np.array([moment.tensor for moment in window], np.float32), 1)
+    tensor = np.einsum("t,t...", IN_TIME, np.array([moment.tensor for moment in window]))
     velocities = np.array([moment.velocity for moment in window])
     strength, speed = response(tensor), np.hypot(*velocities[SPAN // 2])
     moves = (tensor[2] > NOISE**2 + SLOWEST**2 * (tensor[0] + tensor[1])) & (strength > 0)
