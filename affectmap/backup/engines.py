@@ -54,7 +54,7 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def settle() -> None:
-    """PostgreSQL alters no table that has checks pending, which a migration of data may leave."""
+    """Run PostgreSQL's pending checks, without which it alters no table, and defer all later ones."""
     if connection.vendor != "sqlite":
         connection.check_constraints()
 

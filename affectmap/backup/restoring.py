@@ -24,7 +24,7 @@ def restore(file: Path, progress: Progress = silent, *, overwrite: bool = False)
             "or add --overwrite to replace them."
         )
     with checked(file, progress) as backup:
-        notes = [f"Restored {summary(backup.manifest)}, as they were at {backup.manifest.created}."]
+        notes = [f"Restored {summary(backup.manifest)}, as they were on {backup.manifest.created}."]
         engines.check_alone()
         if is_occupied:
             notes.append(f"The database that this replaced is backed up in {shelf.save(shelf.BEFORE_RESTORE)}.")
@@ -40,6 +40,7 @@ def _rebuild(backup: Backup, progress: Progress) -> None:
     engines.drop([*schema.models_at(schema.applied_in(connection)), "django_migrations"])
     MigrationExecutor(connection).migrate(None, [(step, False) for step in schema.steps_to(then)])
     models = schema.lasting_models_at(then)
+    engines.settle()
     try:
         for done, (table, model) in enumerate(models.items()):
             progress("Restoring tables", done, len(models))

@@ -39,7 +39,7 @@ def write_backup(output: IO[bytes], progress: Progress = silent, *, with_files: 
     """Returns sentences about it. Files come last, since each is stored before any row names it."""
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=LEVEL) as archive:
         with engines.snapshot() as database:
-            created, applied = timezone.now().isoformat(timespec="seconds"), schema.applied_in(database)
+            created, applied = f"{timezone.now():%Y-%m-%d %H:%M:%S} UTC", schema.applied_in(database)
             models, tables = schema.lasting_models_at(applied), {}
             for done, (name, model) in enumerate(models.items()):
                 rows = 0

@@ -61,13 +61,6 @@ def deleted_studies_of(user: User) -> QuerySet[Study]:
     return owned.exclude(deleted=None).order_by("-deleted")
 
 
-def is_deleted(study: Study) -> bool | None:
-    """As it is now, whenever `study` was read; None once it has been erased."""
-    with connection.cursor() as cursor:  # for every answer, so spared the ORM
-        cursor.execute("SELECT deleted IS NOT NULL FROM surveys_study WHERE id = %s", [study.pk])
-        return bool(row[0]) if (row := cursor.fetchone()) else None
-
-
 def poles_of(study: Study) -> list[Poles]:
     return [Poles(*words) for words in study.scales.values_list("low", "high")]
 

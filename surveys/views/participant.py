@@ -28,7 +28,6 @@ from surveys import media, recruiters, wording
 from surveys.models import Design, Participant, Study
 from surveys.models.answers import new_token
 from surveys.selectors.runs import Run, place_of, repeats_of_skipped, run_of
-from surveys.selectors.studies import is_deleted
 from surveys.services import participation
 from surveys.services.participation import Answer, TurnedAway
 
@@ -152,10 +151,7 @@ def ask_to_retry(request: HttpRequest) -> HttpResponse:
 
 
 def _run(token: str) -> Run:
-    run = run_of(token)
-    if (deleted := is_deleted(run.study)) is None:
-        raise Participant.DoesNotExist
-    if deleted:
+    if (run := run_of(token)).study.deleted:
         raise StudyDeleted
     return run
 
