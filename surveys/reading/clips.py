@@ -60,8 +60,6 @@ def _copy(name: str, clip: av.container.InputContainer, output: av.container.Out
     pictures, track = _Pictures(video, output), _Sound(output) if sound and sound.codec_context else None
     start, waiting = (clip.start_time or 0) / av.time_base, []
     for frame in _frames(clip, [video, *([sound] if track else [])]):
-        if frame.is_corrupt:
-            raise ValueError("a frame is damaged")
         if isinstance(frame, av.VideoFrame):
             waiting += pictures.encode(frame, start)
         elif track and isinstance(frame, av.AudioFrame):
@@ -82,11 +80,13 @@ def _frames(clip: av.container.InputContainer, streams: list[Any]) -> Iterator[A
     broken = 0
     for packet in clip.demux(streams):
         try:
-            yield from packet.decode()
+            frames = packet.decode()
         except av.FFmpegError:
-            broken += 1
-            if packet.stream.type != "audio" or broken > BROKEN_SOUNDS:
-                raise
+            frames = None
+        if frames is not None and not any(frame.is_corrupt for frame in frames):  # type: ignore[attr-defined]
+            yield from frames
+        elif packet.stream.type != "audio" or (broken := broken + 1) > BROKEN_SOUNDS:
+            raise ValueError("a frame is damaged")
 
 
 def _check_length(name: str, seconds: float) -> None:

@@ -114,7 +114,7 @@ def test_a_damaged_clip_is_refused_by_name_and_the_rest_go_on(make_study, tmp_pa
 def test_one_broken_packet_of_sound_does_not_lose_a_clip(tmp_path):
     path = write_clip(tmp_path / "a.mov", flat(RED, 10), sound=True)
     with av.open(str(path)) as clip:
-        first = [packet for packet in clip.demux(audio=0) if packet.size > 50][0]
+        first = next(packet for packet in clip.demux(audio=0) if packet.size > 50)
         at, size = first.pos, first.size
     data = path.read_bytes()
     path.write_bytes(data[:at] + bytes(range(100, 100 + 8)) * (size // 8) + data[at + size // 8 * 8 :])
