@@ -20,6 +20,7 @@ from waitress.server import create_server
 from jobs.errors import Refusal
 from surveys.reading.limits import UPLOAD_BYTES
 
+from .database_file import rescue_if_lost
 from .workers import start_workers
 
 THREADS = 8
@@ -74,6 +75,7 @@ def serve(host: str, listener: socket.socket, announce: Callable[[str], None], w
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     start_workers(workers)
     threading.Thread(target=_keep_house, daemon=True).start()
+    threading.Thread(target=rescue_if_lost, daemon=True).start()
     announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
     server.run()
 

@@ -21,8 +21,7 @@ def bring_up_to_date() -> None:
     if not applied:
         _check_new()
     executor = MigrationExecutor(connection)
-    if newer := schema.unknown(applied, executor.loader):
-        raise Refusal(f"A newer release has changed this database ({newer[0]}); upgrade this installation to use it.")
+    schema.check_not_newer(applied, executor.loader)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         if schema.is_occupied(connection):
             _back_up()

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
-urlpatterns = [
-    path("", include(f"{app}.urls")) for app in ("surveys", "emotionspace", "retrieval", "jobs", "affectmap.accounts")
-]
+APPS = ["surveys", "emotionspace", "retrieval", "jobs", "affectmap.accounts", "affectmap.api"]
+
+urlpatterns = [path("", include(f"{app}.urls")) for app in APPS]
+handler500 = "affectmap.errors.server_error"

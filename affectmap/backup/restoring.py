@@ -23,6 +23,7 @@ def restore(file: Path, progress: Progress = silent, *, overwrite: bool = False)
             "This data folder already has accounts or studies; restore into a new one (AFFECTMAP_DATA), "
             "or add --overwrite to replace them."
         )
+    schema.check_not_newer(schema.applied_in(connection))  # or it could not be backed up before it is replaced
     with checked(file, progress) as backup:
         notes = [f"Restored {summary(backup.manifest)}, as they were on {backup.manifest.created}."]
         engines.check_alone()

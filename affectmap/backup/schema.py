@@ -9,6 +9,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.state import ProjectState
 from django.db.models import Field, Model
 
+from jobs.errors import Refusal
+
 Applied = Collection[tuple[str, str]]  # migrations, by app and name
 
 # Who is signed in and what is under way mean nothing on another day.
@@ -38,6 +40,11 @@ def unknown(applied: Applied, loader: MigrationLoader | None = None) -> list[str
     loader = loader or MigrationLoader(None)
     known = {*loader.disk_migrations, *(key for each in loader.disk_migrations.values() for key in each.replaces)}
     return [f"{app}.{name}" for app, name in applied if app in loader.migrated_apps and (app, name) not in known]
+
+
+def check_not_newer(applied: Applied, loader: MigrationLoader | None = None) -> None:
+    if newer := unknown(applied, loader):
+        raise Refusal(f"A newer release has changed this database ({newer[0]}); upgrade this installation to use it.")
 
 
 def steps_to(applied: Applied) -> list[Migration]:

@@ -10,11 +10,15 @@ import click
 
 from jobs.errors import Refusal
 
-from . import analysis, data, layers, maps, results, sets, site
+from . import analysis, backups, data, layers, maps, results, sets, site, tokens
 
 
 @click.group(
-    commands=[each for module in (site, data, analysis, layers, results, maps, sets) for each in module.COMMANDS],
+    commands=[
+        each
+        for module in (site, tokens, backups, data, analysis, layers, results, maps, sets)
+        for each in module.COMMANDS
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="affectmap")
