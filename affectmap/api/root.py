@@ -42,7 +42,7 @@ class Api(NinjaAPI):
     def get_openapi_operation_id(self, operation: Any) -> str:
         return str(operation.view_func.__name__)
 
-    def get_openapi_schema(self, **options: Any) -> Any:  # type: ignore[override]
+    def get_openapi_schema(self, **options: Any) -> Any:
         """Any route can fail, and all in one shape."""
         schema = super().get_openapi_schema(**options)
         schema["components"]["schemas"]["Problem"] = Problem.model_json_schema()

@@ -12,7 +12,7 @@ routes = [
     re_path("", not_found, name="not-found"),
 ]
 for route in routes:
-    login_not_required(route.callback)  # type: ignore[union-attr]  # each operation asks for a token instead
+    login_not_required(route.callback)  # type: ignore[type-var]  # each operation asks for a token instead
 
 urlpatterns = [
     path("tokens/", views.token_list, name="tokens"),

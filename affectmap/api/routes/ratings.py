@@ -27,6 +27,7 @@ router = Router(tags=["Ratings"])
 Name = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 AS_TEXT = WithJsonSchema({"type": "string", "contentMediaType": "application/json"})
 COLUMNS = [Role.RATER, Role.IMAGE, Role.SCALE, Role.RATING]
+MOST_ATTRIBUTES = 200
 
 
 class Reading(Given):
@@ -80,6 +81,8 @@ def add_ratings(request: Call, study_id: Id, given: NewRatings) -> dict[str, Any
     They are read as a long file would be, so a refusal calls the first of them row 2.
     """
     study = study_for(request, study_id, EDIT)
+    if len({name for each in given.ratings for name in each.attributes}) > MOST_ATTRIBUTES:
+        raise Refusal(f"Raters can have at most {MOST_ATTRIBUTES} attributes.")
     about = pd.DataFrame([each.attributes for each in given.ratings])
     graded = pd.DataFrame([[getattr(each, name) for name in COLUMNS] for each in given.ratings], columns=COLUMNS)
     roles = dict.fromkeys(about.columns, Role.ATTRIBUTE) | {role: role for role in COLUMNS}
