@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django_tasks import task
@@ -24,7 +25,7 @@ def share(
     """
     if not (parent := tasks.current.get()) or isinstance(assist.get_backend(), ImmediateBackend):
         return
-    chunks = Job.objects.filter(parent=parent)
+    chunks = Job.objects.filter(parent=UUID(parent))
     chunks.delete()  # of an attempt that died
     if len(items) <= size:
         return
@@ -48,7 +49,7 @@ def share(
 @task()
 def assist(parent: str) -> None:
     """Take chunks until a whole job is waiting. Whoever finds one invites the next worker."""
-    chunks = Job.objects.filter(parent=parent, parent__status=Job.Status.RUNNING, parent__cancelling=False)
+    chunks = Job.objects.filter(parent=UUID(parent), parent__status=Job.Status.RUNNING, parent__cancelling=False)
     waiting, has_invited = Job.objects.filter(parent=None, status=Job.Status.QUEUED), False
     while not waiting.exists() and (chunk := _claim_next(chunks)):
         if not has_invited:

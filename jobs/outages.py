@@ -9,6 +9,7 @@ FULL = "The disk is full, so this was not saved; free some space where AffectMap
 BUSY = "The database is busy with other work, so this was not saved; try again in a moment."
 UNREACHABLE = "The database cannot be reached; check that its server is running and its disk is there, and try again."
 UNWRITABLE = "The database cannot be written to; check its disk's free space and its permissions, and try again."
+NO_BUCKET = "The bucket cannot be used; check that its server is running, and its name and keys, and try again."
 LOST = (
     "The database is missing or damaged; stop AffectMap, and put the database back or restore a backup "
     "(affectmap restore FILE)."
@@ -42,6 +43,9 @@ def outage(error: BaseException | None) -> str:
 
 
 def _explain(error: BaseException) -> str:
+    if type(error).__module__.startswith(("botocore.", "boto3.")):  # which only some installations have
+        code = (getattr(error, "response", None) or {}).get("Error", {}).get("Code")
+        return "" if code in {"404", "NoSuchKey"} else NO_BUCKET
     if isinstance(error, OSError):
         return FULL if error.errno in {errno.ENOSPC, errno.EDQUOT} else ""
     if not isinstance(error, Error):

@@ -17,5 +17,5 @@ class Worker(SimpleWorker):
 
 
 def work() -> None:
-    worker = get_worker(worker_class=Worker, job_class="django_tasks_rq.Job", serializer=JSONSerializer)
+    worker = get_worker(worker_class="jobs.rq.Worker", job_class="django_tasks_rq.Job", serializer=JSONSerializer)
     worker.work(logging_level="WARNING")

@@ -22,4 +22,4 @@ def _look_up_key(self: Any, compiler: Any, connection: DatabaseWrapper) -> tuple
     return f"(({column})::jsonb {self.postgres_nested_operator} %s)", [*parameters, keys]
 
 
-KeyTransform.as_postgresql = _look_up_key  # type: ignore[attr-defined]
+KeyTransform.as_postgresql = _look_up_key  # type: ignore[assignment, method-assign]

@@ -11,6 +11,7 @@ from emotionspace.models import Features
 from emotionspace.selectors.features import undescribed
 from jobs.chunks import share
 from jobs.errors import Refusal, counted, listing
+from jobs.outages import outage
 from jobs.progress import Progress, silent
 from jobs.tasks import Outcome
 from surveys import media
@@ -96,7 +97,8 @@ def _describe(
         progress("Reading clips", done, len(clips))
         try:
             describe_clip(clip, extractor, extract)
-        except OSError:
+        except OSError as error:
+            _raise_if_passing(error)
             unreadable.add(clip.name)
     for start in range(0, len(digests), BATCH):
         progress(extractor.stage, start, len(digests))
@@ -117,5 +119,12 @@ def _file(digest: str) -> bytes:
     """What participants saw, since that is what their ratings are of."""
     try:
         return media.read("display", digest)
-    except OSError:
+    except OSError as error:
+        _raise_if_passing(error)
         return b""
+
+
+def _raise_if_passing(error: OSError) -> None:
+    """A bucket that times out has not damaged the file, so the image must not be left out."""
+    if outage(error):
+        raise error

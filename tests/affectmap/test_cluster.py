@@ -18,7 +18,7 @@ from surveys.grades import unpack
 from tests.affectmap.cluster import Researcher, cluster
 from tests.samples import write_clip
 
-IMAGES, RATED = 260, 40
+IMAGES, RATED = 320, 40
 
 # A trigger also sees the rows that are then dropped as duplicates, and knows which process sent them.
 AUDIT = """
@@ -106,7 +106,7 @@ def test_a_study_goes_through_every_process_and_outlives_a_killed_worker(site):
     computed = "SELECT who FROM audit WHERE length(what) = 64"
     wait_until(lambda: len(set(column(site, computed))) == 2)
     [victim] = column(site, "SELECT who FROM audit WHERE what = %s", job)
-    site.workers[victim].kill()
+    site.workers[victim].kill()  # its child, which has the job, ends with it
     assert len(column(site, computed)) < IMAGES
     finish(site, job)
 

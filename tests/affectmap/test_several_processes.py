@@ -10,6 +10,9 @@ from django.db import connection
 from django.urls import reverse
 
 from affectmap.accounts.services import site_owner
+from emotionspace.extractors import classic
+from emotionspace.services.features import describe_images
+from jobs.outages import NO_BUCKET, outage
 from surveys.models import Design, Participant
 from surveys.selectors.runs import run_of
 from surveys.services import participation
@@ -42,6 +45,25 @@ def test_a_nul_character_is_no_server_error(signed_in, make_study):
     assert signed_in.get(reverse("images", args=[study.pk]), {"category": "a\0"}).status_code in {200, 400}
     assert signed_in.post(reverse("people"), {"reset": "a\0"}).status_code in {400, 404}
     assert Visitor(study).agree(gender="a\0").rate().participant.finished
+
+
+@pytest.mark.parametrize("is_missing", [False, True])
+def test_a_bucket_that_times_out_is_not_taken_for_a_damaged_file(make_study, monkeypatch, is_missing):
+    errors = pytest.importorskip("botocore.exceptions")
+
+    def read(form, digest):
+        if is_missing:
+            raise FileNotFoundError from errors.ClientError({"Error": {"Code": "404"}}, "HeadObject")
+        raise errors.ReadTimeoutError(endpoint_url="the bucket")
+
+    study = make_study()
+    monkeypatch.setattr("surveys.media.read", read)
+    if is_missing:
+        assert "Left out 4 images" in describe_images(study, [classic()])[0]
+    else:
+        with pytest.raises(OSError) as raised:
+            describe_images(study, [classic()])
+        assert outage(raised.value) == NO_BUCKET
 
 
 def test_first_processes_agree_on_one_owner(transactional_db):
