@@ -20,6 +20,8 @@ STALE = dict.fromkeys(
     ),
     "readings": "The answers have changed since these predictions; run `affectmap annotate` to bring them up to date.",
     "comparisons": "The ratings have changed since a comparison; run `affectmap compare` to bring it up to date.",
+    "layers": "The ratings or images have changed since this model; run `affectmap layers` to bring it up to date.",
+    "robustness": "The ratings or images have changed since this check; run `affectmap robustness` again.",
 }
 
 

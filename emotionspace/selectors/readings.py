@@ -97,7 +97,8 @@ class Readings:
             return False
         content = self.answers[question].content
         gain = content.nested[0] - content.scores[0, 0]
-        return content.winner != content.candidates[0] and (gain > 0 if content.higher_is_better[0] else gain < 0)
+        is_better = gain > 0 if content.higher_is_better[0] else gain < 0
+        return content.winner != content.candidates[0] and bool(is_better)
 
 
 _READINGS: Latest[Readings] = Latest(8)

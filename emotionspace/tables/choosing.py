@@ -1,5 +1,6 @@
 """The table that a name asks for, and what its reader should be warned of."""
 
+from emotionspace.selectors import layers
 from emotionspace.selectors.norms import is_out_of_date
 from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.services.results import Results
@@ -28,6 +29,8 @@ def is_stale(name: str, results: Results) -> bool:
             return any(map(results.readings.is_out_of_date, QUESTIONS[name] & results.readings.answers.keys()))
         case "comparisons":
             return any(map(is_out_of_date, results.comparisons))
+        case "layers" | "robustness" as source:
+            return layers.is_stale(getattr(results, source))
     return False
 
 

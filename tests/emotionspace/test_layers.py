@@ -74,6 +74,7 @@ def test_the_page_fits_two_layers_keeps_the_sorting_and_says_when_it_is_stale(af
     (tmp_path / "more.csv").write_text("image,sad|happy\nnew.png,1\n")
     affectmap("import", "S", tmp_path / "more.csv", "--range", -2, 2)
     assert "have changed" in signed_in.get(url).text
+    assert affectmap("table", "S", "layer_routes") and "run `affectmap layers`" in affectmap.said
     assert any(text.startswith("Layered model.") and "CHANGED" in text for text in paragraphs(Results(study)))
 
 

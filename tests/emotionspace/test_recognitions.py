@@ -10,8 +10,10 @@ from PIL import Image
 
 from emotionspace.models import Recognition
 from emotionspace.stats.disagreement import discord, filled
+from emotionspace.tables import TABLES
 from emotionspace.vision import weights
 from surveys.models import Study
+from tests.affectmap.test_access import routes
 from tests.samples import panel_ratings
 
 CLASSIC = ["--features", "classic"]
@@ -141,6 +143,32 @@ def test_grades_are_predicted_and_the_divisive_can_be_found(affectmap, owner, im
     assert set(colours[affectmap.table("search", "S", "divisive", "--unrated", "--top", 2).image]) == {"blue"}
     study = Study.objects.get()
     assert "<rect" in signed_in.get(reverse("profile", args=[study.pk, study.stimuli.get(name="u26.png").pk])).text
+
+
+def test_a_study_with_every_kind_of_result_opens_on_every_page(affectmap, voted, signed_in, tmp_path):
+    study, votes, colours = voted
+    colours[:24].rename("kind").to_csv(tmp_path / "labels.csv", index_label="image")
+    affectmap("import", "S", tmp_path / "labels.csv", "--label", "kind")
+    means = votes @ np.random.default_rng(0).normal(0, 0.1, (3, 5))
+    ratings = panel_ratings(means.set_axis(list("abcde"), axis=1), 12)
+    ratings[list("abcde")] = ratings[list("abcde")].round().clip(-2, 2)
+    ratings.to_csv(tmp_path / "r.csv")
+    affectmap("import", "S", tmp_path / "r.csv", "--range", -2, 2)
+    affectmap("analyse", "S", "--factors", 2)
+    affectmap("annotate", "S", *CLASSIC)
+    affectmap("compare", "S", "gender")
+    affectmap("layers", "S", "--seen", "a", "--judged", "b", "--felt", "c", *CLASSIC)
+    affectmap("robustness", "S", *CLASSIC)
+
+    scene = signed_in.get(reverse("map-data", args=[study.pk])).json()
+    assert scene["has_recognised"] is True and min(scene["images"]["category"]) == 0 and scene["tags"]
+    assert [name for name in TABLES if not affectmap("table", "S", name)] == []
+    for image in study.stimuli.filter(name__in=["r00.png", "u25.png"]):
+        values = {"study_id": study.pk, "stimulus_id": image.pk}
+        for route, parts in routes():
+            if "study_id" in parts and set(parts) <= values.keys():
+                url = reverse(route, args=[values[part] for part in parts])
+                assert signed_in.get(url, {"q": "a, joy"}).status_code < 500, route
 
 
 def test_votes_that_teach_nothing_are_refused_and_store_nothing(affectmap, owner, images, tmp_path):
