@@ -109,7 +109,7 @@ def _manifest(stored: dict) -> Manifest:
             "upgrade this installation first."
         )
     tables = {name: Table(**table) for name, table in stored["tables"].items()}
-    return Manifest(**stored | {"migrations": migrations, "tables": tables})
+    return Manifest(stored["release"], stored["created"], migrations, tables, stored["files"], stored["format"])
 
 
 def _check_contents(backup: Backup) -> None:

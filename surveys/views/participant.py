@@ -38,20 +38,16 @@ COOKIE_SECONDS = 30 * 24 * 3600
 LONGEST_MILLISECONDS = 2**31 - 1
 
 
-class StudyDeleted(Exception):
-    """Its owner may yet bring it back."""
-
-
-def public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def public(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Open to anyone with the link, and never cached, so that Back and Reload show the present place."""
 
     @wraps(view)
-    def uncached(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def uncached(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         try:
             response = view(request, **arguments)
         except Participant.DoesNotExist:
             response = _nowhere(request, "This link is no longer in use.", 410)
-        except StudyDeleted:
+        except Study.DoesNotExist:  # it is deleted, but its owner may yet bring it back
             response = _nowhere(request, "This study is no longer available.", 410)
             response["Keep-Answers"] = "yes"
         response.headers.setdefault("Cache-Control", "no-store")
@@ -152,7 +148,7 @@ def ask_to_retry(request: HttpRequest) -> HttpResponse:
 
 def _run(token: str) -> Run:
     if (run := run_of(token)).study.deleted:
-        raise StudyDeleted
+        raise Study.DoesNotExist
     return run
 
 

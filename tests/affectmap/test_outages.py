@@ -26,27 +26,22 @@ BALLAST = "INSERT INTO emotionspace_features (extractor, digest, vector) VALUES 
 
 
 @contextmanager
-def full_disk(*tables):
-    """SQLite may not grow, and any row in these tables needs it to. PostgreSQL is made to raise its own error."""
+def full_disk(table):
+    """SQLite may not grow, and any row in this table needs it to. PostgreSQL is made to raise its own error."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("VACUUM")
             cursor.execute("PRAGMA max_page_count = 1")  # which it raises to the present size
-            action = f"BEGIN {BALLAST} END"
+            kind, action = "TEMP TRIGGER", f"BEGIN {BALLAST} END"
         else:
-            cursor.execute(
-                "CREATE FUNCTION pg_temp.fail() RETURNS trigger AS 'BEGIN RAISE disk_full; END' LANGUAGE plpgsql"
-            )
-            action = "EXECUTE FUNCTION pg_temp.fail()"
-        for table in tables:
-            cursor.execute(
-                f"CREATE {'TEMP' * (connection.vendor == 'sqlite')} TRIGGER fill_{table} BEFORE INSERT ON {table} {action}"
-            )
+            cursor.execute("CREATE FUNCTION fail() RETURNS trigger AS 'BEGIN RAISE disk_full; END' LANGUAGE plpgsql")
+            kind, action = "TRIGGER", "EXECUTE FUNCTION fail()"
+        cursor.execute(f"CREATE {kind} fill BEFORE INSERT ON {table} {action}")
     try:
         yield
     finally:
         if connection.vendor != "sqlite":
-            connection.cursor().execute("DROP FUNCTION pg_temp.fail CASCADE")
+            connection.cursor().execute("DROP FUNCTION fail CASCADE")
         connection.close()
 
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from surveys import presets
 from surveys.grades import unpack
 from surveys.models import Participant, Response
+from surveys.services import deleting
 from surveys.services.stimuli import change_stimulus
 
 NEXT = {"role": "button", "name": "Next", "exact": True}
@@ -166,6 +167,19 @@ def test_a_minute_offline_loses_nothing_and_the_code_waits_for_the_last_answer(n
     page.context.set_offline(False)
     assert_finished(page)
     expect(page.get_by_text("DONE42")).to_be_visible()
+
+
+def test_an_answer_that_meets_a_deleted_study_is_stored_once_the_study_is_back(new_page, make_study):
+    page = begin(new_page(), study := make_study())
+    at(page, 1)
+    page.wait_for_load_state("networkidle")
+    deleting.delete_study(study)
+    rate(page, 1)
+    expect(page.get_by_text("no longer available")).to_be_visible()
+    deleting.undo_deletion(study)
+    page.reload()
+    rate(page, 2, 3, 4)
+    assert_finished(page)
 
 
 def test_an_answer_whose_reply_was_lost_is_stored_once(new_page, make_study):
