@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
 from pydantic_core import from_json, to_json
@@ -87,6 +87,11 @@ def _invalid(request: HttpRequest, error: Any) -> HttpResponse:
     return problem(request, 422, "; ".join(causes) + ".")
 
 
+def _failed(request: HttpRequest, error: Any) -> HttpResponse:
+    unparsed = error.__cause__
+    return problem(request, error.status_code, f"The body is not JSON: {unparsed}." if unparsed else str(error))
+
+
 def _too_big(request: HttpRequest, error: Any) -> HttpResponse:
     limit = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) / 1e6
     return problem(request, 413, f"The limit is {limit:.1f} MB of JSON; send less at a time, or import a file.")
@@ -94,6 +99,7 @@ def _too_big(request: HttpRequest, error: Any) -> HttpResponse:
 
 api.add_exception_handler(AuthenticationError, _unauthenticated)
 api.add_exception_handler(ValidationError, _invalid)
+api.add_exception_handler(HttpError, _failed)
 api.add_exception_handler(RequestDataTooBig, _too_big)
 api.add_exception_handler(Refusal, lambda request, error: problem(request, 422, str(error)))
 api.add_exception_handler(Http404, not_found)

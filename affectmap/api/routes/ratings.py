@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Json, WithJsonSchema
 
 from affectmap.api.access import Call, study_for
 from affectmap.api.shapes import Given, Id, Text, Window
-from jobs.errors import Refusal
+from jobs.errors import Refusal, listing
 from surveys import tables, tasks
 from surveys.access import EDIT, VIEW
 from surveys.reading.columns import Role
@@ -103,6 +103,8 @@ def import_file(
 ) -> Status:
     """A CSV, TSV or xlsx file in any layout that `affectmap import` reads, with its images if you have them."""
     study, upload = study_for(request, study_id, EDIT), Upload(request.auth.pk, uuid4())
+    if unknown := {*request.POST, *request.FILES} - {*FileReading.model_fields, "file", "images"}:
+        raise Refusal(f"An import has no field {listing(sorted(unknown))}.")
     options = reading.options(roles=reading.columns, **reading.model_dump(include={"votes", "sheet", "encoding"}))
     upload.set_table(file)
     upload.add_images(images or [])

@@ -69,6 +69,7 @@ def test_images_are_added_listed_and_read(api, tmp_path):
 def test_a_file_is_imported_with_its_options_or_its_job_says_why_not(api):
     study, text = new_study(api), "pic,rater,scale,rating\na,1,cold|warm,2\na,2,warm|cold,3\n"
     assert "known as the image" in finished(api, api.upload(f"{study}/imports", file=csv(text)), "failed")
+    assert "no field “range”" in refusal(api.upload(f"{study}/imports", file=csv(text), range="1 7"))
     assert "both ends" in refusal(api.upload(f"{study}/imports", file=csv(text), low=1))
     assert "columns" in refusal(api.upload(f"{study}/imports", file=csv(text), columns='{"pic": "picture"}'))
     sent = api.upload(f"{study}/imports", file=csv(text), columns='{"pic": "image"}', low=1, high=7)
@@ -101,7 +102,7 @@ def test_ratings_as_json_are_stored_once_and_all_or_none(api):
 )
 def test_unreadable_json_is_refused_in_json(api, body):
     response = api.post("/api/studies", body, "application/json")
-    assert response.status_code in {400, 413} and response.json()["detail"]
+    assert response.status_code in {400, 413} and "JSON" in response.json()["detail"]
 
 
 def test_every_table_is_the_command_lines(api, affectmap, rated):
