@@ -10,6 +10,7 @@ from plotly import graph_objects as go
 from emotionspace.stats.arrays import Floats
 from emotionspace.stats.naming import adjective_at, adjectives
 from emotionspace.stats.solution import SCALES_AS_AXES, Solution
+from emotionspace.stats.spacing import apart
 
 MOST_AXES = 3
 BLUE, GREY = "#0072b2", "#888888"
@@ -28,7 +29,7 @@ def biplot(
         words, loadings = adjectives(scales, solution.loadings), solution.loadings[:, factors]
         titles = [f"{solution.labels[at]} ({solution.explained[at]:.0%}): {_literal(words[at])}" for at in factors]
         if len(factors) > 1:
-            figure.add_trace(_arrows(scales, loadings * 0.9 * np.nanmax(np.abs(scores)) / np.abs(loadings).max()))
+            figure.add_traces(_arrows(scales, loadings * 0.9 * np.nanmax(np.abs(scores)) / np.abs(loadings).max()))
     axes: dict[str, Any] = {f"{axis}axis": {"title": title} for axis, title in zip("xyz", titles, strict=False)}
     if len(factors) == 3:
         axes = {"scene": axes | {"aspectmode": "data"}}
@@ -40,13 +41,18 @@ def biplot(
     return figure.update_layout(axes, template="plotly_white", showlegend=False, height=620, title=title, margin=margin)
 
 
-def _arrows(scales: list[str], tips: Floats) -> go.Scatter | go.Scatter3d:
-    """One line, with a gap after each tip."""
-    points = np.stack([0 * tips, tips, np.nan * tips], axis=1).reshape(-1, tips.shape[1])
-    text = [word for scale in scales for word in ("", _literal(adjective_at(scale, high=True)), "")]
-    sides = np.where(points[:, 1] < 0, "bottom center", "top center").tolist()
-    style = {"line": {"color": BLUE, "width": 2}, "textfont": {"color": BLUE}, "textposition": sides}
-    return _trace(points, name="Scales", mode="lines+text", text=text, **style)
+def _arrows(scales: list[str], tips: Floats) -> list[go.Scatter | go.Scatter3d]:
+    """Their words, and one line that goes out to each tip and back."""
+    words = [_literal(adjective_at(scale, high=True)) for scale in scales]
+    sides = np.where(tips[:, 0] < 0, "middle left", "middle right").tolist()
+    places, reach = tips.copy(), np.abs(tips).max()
+    if tips.shape[1] == 2:
+        places[:, 1] = apart(tips, gap=0.06 * reach, width=0.4 * reach)
+    path = np.stack([0 * tips, tips, 0 * tips], axis=1).reshape(-1, tips.shape[1])
+    return [
+        _trace(places, name="Adjectives", mode="text", text=words, textposition=sides, textfont={"color": BLUE}),
+        _trace(path, name="Loadings", mode="lines", line={"color": BLUE, "width": 1.5}),
+    ]
 
 
 def _trace(points: Floats, **style: Any) -> go.Scatter | go.Scatter3d:

@@ -18,6 +18,7 @@ from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.selectors.spaces import coordinates
 from emotionspace.services.results import Results
 from emotionspace.stats.solution import SCALES_AS_AXES
+from emotionspace.stats.spacing import apart
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
 COLUMN, PAGE, ROW = 3.4, 7.0, 0.17  # inches
@@ -147,7 +148,7 @@ def _biplot(space: Space, factors: list[int]) -> Figure:
     axes.scatter(scores[:, 0], scores[:, 1], s=np.clip(2000 / len(scores), 2, 14), color="#aaaaaa", linewidths=0)
     if solution.method != SCALES_AS_AXES:
         tips = solution.loadings[:, factors] * 0.8 * reach / np.abs(solution.loadings[:, factors]).max()
-        heights = _apart(tips, gap=0.055 * reach, width=0.5 * reach)
+        heights = apart(tips, gap=0.055 * reach, width=0.5 * reach)
         for (x, y), height, scale in zip(tips, heights, space.scales, strict=True):
             axes.annotate(
                 "",
@@ -188,17 +189,6 @@ def _biplot(space: Space, factors: list[int]) -> Figure:
         aspect="equal",
     )
     return figure
-
-
-def _apart(tips: np.ndarray, gap: float, width: float) -> np.ndarray:
-    """A height for each label, moved outward until it covers none that is nearer the middle."""
-    heights, done = tips[:, 1].copy(), np.zeros(len(tips), bool)
-    for at in np.argsort(np.abs(heights)):
-        neighbours = done & (np.abs(tips[:, 0] - tips[at, 0]) < width)
-        while (np.abs(heights[neighbours] - heights[at]) < gap).any():
-            heights[at] += np.copysign(gap / 8, heights[at])
-        done[at] = True
-    return heights
 
 
 def _wheel(wheel: Drawing) -> Figure:
