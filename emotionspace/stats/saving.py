@@ -68,10 +68,13 @@ def measure_saving(
         return None
 
     theirs, ours, covered, counted = np.swapaxes(tables, 0, 1)
-    factor, low, high = _ratio(theirs.sum(axis=2), ours.sum(axis=2), seed)
+    resamples = _resamples(theirs.shape[:2], seed)
+    factor, low, high = _ratio(theirs.sum(axis=2), ours.sum(axis=2), *resamples)
     if np.isnan(factor):
         return None
-    by_scale = np.array([_ratio(theirs[:, :, scale], ours[:, :, scale], seed)[0] for scale in range(answers.scales)])
+    by_scale = np.array(
+        [_ratio(above.T, below.T, *resamples)[0] for above, below in zip(theirs.T, ours.T, strict=True)]
+    )
     return Saving(ratings, factor, low, high, by_scale, float(covered.sum() / counted.sum()))
 
 
@@ -103,12 +106,15 @@ def _score(plain: Norms, pooled: Pooled, truth: Norms, scored: Mask) -> Floats:
     return np.where(scored, [theirs - sampling, ours - sampling, covered, scored], 0)
 
 
-def _ratio(theirs: Floats, ours: Floats, seed: int) -> tuple[float, float, float]:
-    """Of two sums over splits x stimuli, with its 95% interval; NaN unless both sums are clearly above zero."""
+def _resamples(sizes: tuple[int, ...], seed: int) -> list[Floats]:
+    """How often each case is drawn. Drawing m - 1 of m undoes the understatement of a small sample's variance."""
     rng = np.random.default_rng(seed)
-    # Resampling m - 1 of m splits undoes the bootstrap's understatement of a small sample's variance.
-    splits, stimuli = (rng.multinomial(max(m - 1, 1), np.full(m, 1 / m), RESAMPLES) for m in theirs.shape)
-    above, below = (np.sum(splits @ errors * stimuli, axis=1) for errors in (theirs, ours))
+    return [rng.multinomial(max(m - 1, 1), np.full(m, 1 / m), RESAMPLES).astype(float) for m in sizes]
+
+
+def _ratio(theirs: Floats, ours: Floats, splits: Floats, stimuli: Floats) -> tuple[float, float, float]:
+    """Of two sums over splits x stimuli, with its 95% interval; NaN unless both sums are clearly above zero."""
+    above, below = (np.sum(splits * (stimuli @ errors.T), axis=1) for errors in (theirs, ours))
     clear = (above > 0) & (below > 0)
     if clear.mean() < 0.99:
         return np.nan, np.nan, np.nan
