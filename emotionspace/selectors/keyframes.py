@@ -37,5 +37,5 @@ def motion_points(digest: str, width: int) -> NDArray[np.float32]:
     return np.frombuffer(_stored(MOTION, digest) or b"", "<f2").reshape(-1, width).astype(np.float32)
 
 
-def _stored(name: str, digest: str) -> bytes | None:
+def _stored(name: str, digest: str) -> bytes | memoryview | None:
     return Features.objects.filter(extractor=name, digest=digest).values_list("vector", flat=True).first()

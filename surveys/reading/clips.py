@@ -80,10 +80,10 @@ def _frames(clip: av.container.InputContainer, streams: list[Any]) -> Iterator[A
     broken = 0
     for packet in clip.demux(streams):
         try:
-            frames = packet.decode()
+            frames: list[Any] | None = packet.decode()
         except av.FFmpegError:
             frames = None
-        if frames is not None and not any(frame.is_corrupt for frame in frames):  # type: ignore[attr-defined]
+        if frames is not None and not any(frame.is_corrupt for frame in frames):
             yield from frames
         elif packet.stream.type != "audio" or (broken := broken + 1) > BROKEN_SOUNDS:
             raise ValueError("a frame is damaged")
@@ -169,7 +169,7 @@ class _Sound:
     def encode(self, start: float) -> list[av.Packet]:
         frames, self.waiting = self.waiting, []
         for frame in frames:
-            time = frame.time - start if frame.pts is not None else self.end
+            time = self.end if frame.time is None else frame.time - start
             frame.pts, frame.time_base = round(time * frame.sample_rate), Fraction(1, frame.sample_rate)
             self.end = time + frame.samples / frame.sample_rate
             self._graph = self._graph or self._build(frame)

@@ -124,7 +124,7 @@ def _is_image(path: PurePosixPath) -> bool:
 
 def _on_disk(path: Path, label: str) -> ImageFile:
     label = label.encode(errors="surrogateescape").decode(errors="replace")  # a server's locale may be ASCII
-    return _file(label, path.stat().st_size, partial(path.open, "rb"))
+    return _file(label, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _file(label: str, size: int, opener: Callable[[], IO[bytes]]) -> ImageFile:
