@@ -25,7 +25,11 @@ class Term(NamedTuple):
 
 class Misspelt(Refusal):
     def __init__(self, word: str, suggestion: str, has_phrases: bool) -> None:
-        otherwise = " To search for the word itself, put it in quotes." * has_phrases
+        otherwise = (
+            " To search for the word itself, put it in quotes."
+            if has_phrases
+            else " Other words work once the study is annotated with the encoder."
+        )
         super().__init__(f"Nobody rated “{word}”; did you mean “{suggestion}”?{otherwise}")
         self.word, self.suggestion = word, suggestion
 

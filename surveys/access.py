@@ -10,12 +10,13 @@ from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import register_converter
 
 from jobs.errors import Refusal
 
 from .models import Membership, Study
+from .selectors.public import exposed_images
 
 VIEW, EDIT, OWNER = Membership.Role.VIEW, Membership.Role.EDIT, Membership.Role.OWNER
 
@@ -58,10 +59,13 @@ def membership_of(user: User, study_id: int) -> Membership:
     return get_object_or_404(Membership.objects.select_related("study__design"), study=study_id, user=user)
 
 
-def member(read: int = VIEW, write: int = EDIT, public: bool = False) -> Callable[[View], View]:
+def member(
+    read: int = VIEW, write: int = EDIT, public: bool = False, has_values: bool = True
+) -> Callable[[View], View]:
     """Give the view its study, if the user's role suffices. To an outsider, the study does not exist.
 
     Anybody may read a `public` view by the study's public code; it must then show nothing of any participant.
+    One that `has_values` is paused for the public while any value rests on too few answers.
     A refusal that the view does not handle is shown as a message, on the page that the user came from.
     """
 
@@ -74,6 +78,8 @@ def member(read: int = VIEW, write: int = EDIT, public: bool = False) -> Callabl
                     raise Http404
                 study, role = get_object_or_404(Study, public_code=study_id), int(VIEW) * is_reading
                 study.is_public_view = True
+                if has_values and exposed_images(study):
+                    return render(request, "surveys/paused.html", status=403)
             elif not request.user.is_authenticated:
                 return redirect_to_login(request.get_full_path())
             else:

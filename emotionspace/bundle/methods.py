@@ -85,10 +85,10 @@ def _task(study: Study) -> list[str]:
             else f"with observed values {span}"
         )
         scales = ", ".join(name.replace("|", "–") for name in norms.scale_names)
-        sentences.insert(
-            0,
-            f"{counted(len(norms.n), 'image')} were rated on {counted(len(norms.scales), 'scale')} ({scales}), {span}.",
-        )
+        clips = int(norms.stimuli.id.isin(study.stimuli.exclude(seconds=None).values_list("pk", flat=True)).sum())
+        kinds = " and ".join(counted(n, noun) for n, noun in ((len(norms.n) - clips, "image"), (clips, "clip")) if n)
+        verb = "was" if len(norms.n) == 1 else "were"
+        sentences.insert(0, f"{kinds} {verb} rated on {counted(len(norms.scales), 'scale')} ({scales}), {span}.")
     if not _has(study, Participant.Origin.LINK):
         return sentences
     who = (
@@ -96,8 +96,9 @@ def _task(study: Study) -> list[str]:
         if _has(study, Participant.Origin.IMPORTED)
         else "Each participant"
     )
+    dealt = min(design.per_participant, len(norms.stimuli) + len(norms.unrated))
     sentences.append(
-        f"{who} was dealt up to {counted(design.per_participant, 'image')}, the least rated first. The order of the "
+        f"{who} was dealt up to {counted(dealt, 'image')}, the least rated first. The order of the "
         "images and of the scales, and the side of each pole, varied between participants."
     )
     extras = [
@@ -107,6 +108,8 @@ def _task(study: Study) -> list[str]:
     ]
     sentences += [f"A run also held {' and '.join(extras)}, which do not enter the norms."] * bool(extras)
     sentences += [f"Each image was shown for {design.viewing_seconds or 0:g} s."] * bool(design.viewing_seconds)
+    if study.stimuli.exclude(seconds=None).exists():
+        sentences.append("A clip could be rated only after it had played to its end.")
     aim = f"The aim was {counted(design.target, 'rating')} an image"
     if rule := stopping_rule(study):
         what = "pooled estimate" if rule.pooled else "mean"
@@ -137,11 +140,8 @@ def _reliability(results: Results) -> list[str]:
     )
     if not np.isnan(content.split_half[0]).all():
         sentences.append(f"Split-half reliability (Spearman–Brown) was {reliability.span(content.split_half[0], 3)}.")
-    sources = (
-        "the raters, the other scales and image features"
-        if results.has("annotation")
-        else "the raters and the other scales"
-    )
+    helps = {"the raters": True, "the other scales": len(content.scales) > 1, "image features": content.pixels}
+    sources = " and ".join(", ".join(name for name, used in helps.items() if used).rsplit(", ", 1))
     return [
         *sentences,
         f"Beside the means we give pooled estimates, from an empirical Bayes model of {sources}; they enter no test "

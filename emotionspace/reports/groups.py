@@ -17,6 +17,8 @@ MOST_SHOWN = 48
 
 def headline(comparison: Comparison) -> str:
     content = comparison.content
+    if np.isnan(content.p).all() and np.isnan(content.scale_p).all():
+        return "These groups cannot be compared: they have too few ratings in common."
     images, scales = int(content.differs.any(axis=1).sum()), int(content.scale_differs.sum())
     found = [counted(images, "image")] * bool(images) + [f"{counted(scales, 'scale')} as a whole"] * bool(scales)
     return f"The groups differ on {' and on '.join(found)}." if found else "No difference stands out from chance."

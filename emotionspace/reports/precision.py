@@ -7,6 +7,7 @@ import numpy as np
 from emotionspace.models import Precision
 from emotionspace.selectors.precision import Forecast
 from emotionspace.stats.reliability import FORMS
+from emotionspace.stats.saving import FEWEST_SCORED
 from jobs.errors import counted
 
 # Koo and Li's words for an ICC, by their lower limits.
@@ -33,7 +34,10 @@ def headline(precision: Precision) -> str:
 def saving(savings: list[dict[str, Any]]) -> str:
     """It claims a saving only where the interval of the measured one lies above 1."""
     if not savings:
-        return "There are too few ratings yet to measure what pooling saves."
+        return (
+            f"What pooling saves cannot be measured yet: it takes {FEWEST_SCORED} or more images, and enough "
+            "ratings of each to hold half of the raters out."
+        )
     k, sentences = savings[0]["ratings"], []
     for each in savings:
         how = "With raters' shares of the images as in this study" if each["same_raters"] else "Spread over many raters"

@@ -32,7 +32,7 @@ def details(annotation: Annotation, scales: list[Poles]) -> list[str]:
         f"{annotation.options['features']} features, and predicted {counted(len(content.unrated), 'unrated image')}."
     ]
     if failed := [poles.name for poles, works in zip(scales, content.predictable, strict=False) if not works]:
-        sentences.append(f"It does no better than chance on {listing(failed)}, so do not rely on those values.")
+        sentences.append(f"It does no better than chance on {listing(failed)}, so those values are unreliable.")
     if unlike := int(content.unlike.sum()):
         sentences.append(
             f"It flags {counted(unlike, 'image')} as unlike anything rated, where its accuracy is unknown."

@@ -73,7 +73,10 @@ class Readings:
         return shares @ (signs > 0) / np.where(either > 0, either, np.nan)
 
     def categories(self, stimuli: pd.DataFrame) -> tuple[np.ndarray, Floats]:
-        """For a table with `id` and `category`: the one given or else predicted, and a prediction's probability."""
+        """For a table with `id` and `category`: the one given or else predicted, and a prediction's probability.
+
+        That is 0 for an image unlike any that was labelled, which may well be of no labelled category.
+        """
         names, confidence = stimuli.category.to_numpy(object).copy(), np.full(len(stimuli), np.nan)
         if self.beats_chance("category"):
             blank = np.flatnonzero(names == "")
@@ -81,7 +84,8 @@ class Readings:
             is_tagged = ~np.isnan(predicted[:, 0])
             blank, predicted = blank[is_tagged], predicted[is_tagged]
             labels = np.array(self.answers["category"].content.labels, dtype=object)
-            names[blank], confidence[blank] = labels[predicted.argmax(axis=1)], predicted.max(axis=1)
+            is_familiar = 1 - self.stored("category", "unlike", stimuli.id.to_numpy()[blank])
+            names[blank], confidence[blank] = labels[predicted.argmax(axis=1)], predicted.max(axis=1) * is_familiar
         return names, confidence
 
     def tags(self, ids: Ids) -> dict[str, Mask]:

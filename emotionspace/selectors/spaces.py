@@ -17,6 +17,8 @@ def latest_space(study: Study) -> Space | None:
 def required_space(study: Study) -> Space:
     if space := latest_space(study):
         return space
+    if not study.scales.exists():
+        raise Refusal(f"“{study.name}” has no scales, so it has no space or map.")
     raise Refusal(f"“{study.name}” has not been analysed yet; analyse it first.")
 
 

@@ -14,7 +14,7 @@ from emotionspace.stats import groups
 from emotionspace.stats.arrays import Floats
 from emotionspace.stats.matching import congruence, procrustes
 from emotionspace.stats.solution import SCALES_AS_AXES
-from jobs.errors import Refusal
+from jobs.errors import Refusal, listing
 from jobs.locks import exclusively
 from jobs.progress import Progress, silent
 from surveys.models import Study
@@ -61,6 +61,8 @@ def _spaces(means: Floats, scales: list[str], whole: Space | None) -> dict[str, 
     if whole.solution.method == SCALES_AS_AXES:
         return {"no_spaces": "The scales are this study's axes, so both groups have the same space."}
     columns, target = [scales.index(name) for name in whole.scales], whole.solution
+    if lacking := [scales[at] for at in columns if np.isnan(means[:, :, at]).all(axis=1).any()]:
+        return {"no_spaces": f"The groups have no spaces of their own, since not both rated {listing(lacking)}."}
     try:
         fits = [
             analyse(each[:, columns], whole.scales, factors=target.factors, method=target.method, rotation="none")

@@ -39,7 +39,9 @@ def current_precision(study: Study, progress: Progress = silent) -> Precision:
             "margins": margins(norms, pooled_estimates(given, annotation))
         }
         # With pixels it takes several fits of the predictor, so it is measured when the study is annotated.
-        result["savings"] = (annotation and getattr(annotation.content, "savings", None)) or savings(answers)
+        is_current = annotation and annotation.input_hash == norms.input_hash
+        with_pixels = getattr(annotation.content, "savings", None) if annotation and is_current else None
+        result["savings"] = with_pixels or savings(answers)
         result["pixels"] = annotation is not None
     named = answers.rater >= 0
     grades = np.bincount(answers.rater[named], np.isfinite(answers.grades[named]).sum(axis=1))

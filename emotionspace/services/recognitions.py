@@ -1,5 +1,6 @@
 """Learning from votes and categories. Each question goes to whichever method wins on this study."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from emotionspace.models import SEED, Computed, Recognition
 from emotionspace.recognition.ratings import FEWEST
 from emotionspace.selectors.lessons import categories_of, fingerprint, too_few, usable_categories, votes_of
+from emotionspace.stats.arrays import Integers, Mask
 from jobs.errors import Refusal
 
 from .pixels import Pixels
@@ -64,7 +66,7 @@ def recognise_categories(pixels: Pixels) -> list[Computed]:
     if pixels.clips:
         question = question._replace(candidates=[*question.candidates, boosting_candidate(pixels.views)])
     with threadpool_limits(1):
-        result = lesson.answer(question)
+        result = lesson.answer(question) | {"unlike": lesson.strangers()}
     return [lesson.recognition("category", result)]
 
 
@@ -85,16 +87,29 @@ class Lesson:
             self._inputs[source] = self._pixels.vectors(self.ids, source)
         return self._inputs[source]
 
+    @cached_property
+    def groups(self) -> Integers:
+        from emotionspace.recognition.duplicates import near_duplicates
+
+        groups = near_duplicates(self.inputs("features"), self._pixels.views)
+        if groups.max() + 1 < FEWEST // 2:
+            raise Refusal("The images to learn from are nearly all near-duplicates of each other.")
+        return groups
+
+    def strangers(self) -> Mask:
+        """For every image, whether it is unlike all that were learned from."""
+        from emotionspace.recognition.scenes.strangers import Strangers
+
+        pixels = self._pixels
+        strangers = Strangers(self.inputs("features"), pixels.views, self.groups, SEED)
+        return np.concatenate([strangers.among(X) for _, X in pixels.chunks(pixels.ids, "features")])
+
     def answer(self, question: "Question") -> dict[str, Any]:
         """`predicted` has a row for every image; those that were learned from get their held-out prediction."""
         from emotionspace.recognition.contest import hold_contest
-        from emotionspace.recognition.duplicates import near_duplicates
 
         pixels, inputs = self._pixels, {each.source: self.inputs(each.source) for each in question.candidates}
-        groups = near_duplicates(self.inputs("features"), pixels.views)
-        if groups.max() + 1 < FEWEST // 2:
-            raise Refusal("The images to learn from are nearly all near-duplicates of each other.")
-        contest = hold_contest(question, inputs, self.Y, groups, pixels.progress, SEED)
+        contest = hold_contest(question, inputs, self.Y, self.groups, pixels.progress, SEED)
         predicted, learned = np.empty((len(pixels.ids), len(self.labels)), np.float32), pixels.ids.get_indexer(self.ids)
         predicted[learned], others = contest.held_out, np.delete(np.arange(len(pixels.ids)), learned)
         for rows, X in pixels.chunks(pixels.ids[others], contest.winner.source):

@@ -12,7 +12,7 @@ from surveys.selectors.studies import ratable
 SIDE = 360
 
 
-@member(public=True)
+@member(public=True, has_values=False)
 def keyframe(request: Request, study: Study, stimulus_id: int, number: int) -> HttpResponse:
     clip = get_object_or_404(ratable(study), pk=stimulus_id)
     if (times := keyframe_times(clip.digest)) is None or number >= len(times):

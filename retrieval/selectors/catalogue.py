@@ -45,7 +45,8 @@ class Catalogue:
         feature = self.holdings.feature(word)
         if not group or word >= self.holdings.scales:
             return feature
-        judged = self.judged_by(group)
+        if (judged := self.judged_by(group)).unrated_scales[word]:
+            return feature
         return feature._replace(values=self.holdings.padded(judged.values[:, word]), n=judged.n[:, word])
 
     @cached_property

@@ -56,7 +56,7 @@ def score(study: Study, catalogue: Catalogue, wish: Wish, senses: Senses, exampl
     }
     if wish.like:
         if not len(rows := holdings.rows(wish.like)):
-            raise Refusal("That image has no ratings or predictions to search by.")
+            raise Refusal("The example image has been removed, or has no ratings or predictions to search by.")
         parts["like the example"] = 1.0, collection.like(rows.tolist())
     if wish.example:
         parts["like your image"] = 1.0, scored.like_vector(_look_of(catalogue, example))

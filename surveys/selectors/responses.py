@@ -34,12 +34,6 @@ def counted_responses(study: Study) -> QuerySet[Response]:
     return Response.objects.filter(participant__in=included, kind=Response.Kind.RATING)
 
 
-def typical_responses(study: Study) -> float:
-    """The median over the images that have any."""
-    counts = counted_responses(study).filter(skipped=False).values("stimulus").annotate(n=Count("pk"))
-    return float(np.median(list(counts.values_list("n", flat=True)) or [0]))
-
-
 def vote_counts(study: Study) -> QuerySet:
     """How many `votes` each `stimulus` has for each `emotion`."""
     return counted_responses(study).exclude(emotion=None).values("stimulus", "emotion").annotate(votes=Count("pk"))

@@ -8,17 +8,15 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
-from jobs.errors import Refusal, listing
+from jobs.errors import Refusal, counted, listing
 from surveys import media, wording
 from surveys.models import Design, Membership, Participant, Scale, Stimulus, Study
 from surveys.models.studies import new_code
 from surveys.reading import limits
 from surveys.reading.pairs import Poles, align
 from surveys.reading.text import tidy
-from surveys.selectors.responses import typical_responses
+from surveys.selectors.public import FEWEST_ANSWERS, exposed_images
 from surveys.selectors.studies import obstacles, scales_frozen
-
-FEWEST_FOR_PUBLIC = 3
 
 
 def clean_name(name: str) -> str:
@@ -122,10 +120,10 @@ def restore_design(study: Study, settings: dict[str, Any], withdrawn: int) -> No
 
 def set_public(study: Study, is_public: bool) -> None:
     """Let anybody see the map and search, or stop that. Publishing again gives a new link."""
-    if is_public and not study.published_means and typical_responses(study) < FEWEST_FOR_PUBLIC:
+    if is_public and (exposed := exposed_images(study)):
         raise Refusal(
-            f"Publishing needs {FEWEST_FOR_PUBLIC} or more responses on a typical image, so that no value is one "
-            "participant's answer."
+            f"So that no public value is one participant's answer, each needs {FEWEST_ANSWERS} or more answers; "
+            f"there are fewer on {counted(exposed, 'image')}."
         )
     study.public_code = (study.public_code or f"public-{new_code()}") if is_public else None
     study.save(update_fields=["public_code"])

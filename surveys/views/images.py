@@ -115,7 +115,7 @@ def stimulus(request: Request, study: Study, stimulus_id: int) -> HttpResponse:
     return redirect("images", study.pk)
 
 
-@member(public=True)
+@member(public=True, has_values=False)
 def picture(
     request: Request, study: Study, stimulus_id: int, form: Literal["display", "thumbnail"]
 ) -> HttpResponseBase:

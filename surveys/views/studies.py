@@ -15,6 +15,7 @@ from surveys.forms.studies import NameForm, NewStudyForm, ShareForm
 from surveys.models import Study
 from surveys.models.studies import UNDO_TIME
 from surveys.reading.text import fold
+from surveys.selectors.public import FEWEST_ANSWERS, exposed_images
 from surveys.selectors.responses import counted_responses
 from surveys.selectors.studies import deleted_studies_of, studies_of
 from surveys.services import deleting, studies
@@ -58,8 +59,11 @@ def sharing(request: Request, study: Study) -> HttpResponse:
         studies.share(study, user, None if "remove" in request.POST else form.cleaned_data["role"])
         return redirect("studies") if user == request.user else redirect("sharing", study.pk)
     members = study.memberships.select_related("user").order_by("-role", "user__username")
-    link = study.public_code and links.absolute(request, reverse("map", args=[study.public_code]))
-    return render(request, "surveys/sharing.html", {"study": study, "form": form, "members": members, "link": link})
+    context = {"study": study, "form": form, "members": members}
+    if study.public_code:
+        link = links.absolute(request, reverse("map" if study.scales.exists() else "search", args=[study.public_code]))
+        context |= {"link": link, "exposed": exposed_images(study), "fewest": FEWEST_ANSWERS}
+    return render(request, "surveys/sharing.html", context)
 
 
 @member()

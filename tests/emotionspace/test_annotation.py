@@ -16,6 +16,7 @@ from emotionspace.models import Annotation, Features
 from emotionspace.vision import classic, weights
 from surveys import media
 from surveys.models import Study
+from surveys.services.participation import exclude
 
 CLASSIC = ["--features", "classic"]
 SCALES = ["dark|bright", "gloomy|sunny", "blue|red", "cold|warm", "odd|even"]
@@ -200,3 +201,13 @@ def test_the_encoder_is_the_default(affectmap, study):
         pytest.skip("needs the encoder's weights, which `affectmap annotate` downloads")
     assert "with the encoder features" in affectmap("annotate", "S")
     assert predicted(affectmap)[SCALES[:4]].corrwith(study.truth[SCALES[:4]]).min() > 0.85
+
+
+def test_a_saving_that_was_measured_on_other_ratings_is_not_repeated(affectmap, owner, tmp_path):
+    ratings = write_ratings(tmp_path / "a.csv", draw(tmp_path / "rated", 60, 0, "r"), raters=24)
+    affectmap("import", "S", ratings, "--images", tmp_path / "rated")
+    affectmap("annotate", "S", *CLASSIC)
+    assert "5 ratings an image, with the pixels" in affectmap("precision", "S")
+    study = Study.objects.get()
+    exclude(study, list(study.participants.values_list("pk", flat=True)[:16]), "careless")
+    assert "4 ratings an image, without the pixels" in affectmap("precision", "S")

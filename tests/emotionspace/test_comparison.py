@@ -40,6 +40,16 @@ def test_groups_with_different_spaces_have_a_low_congruence(affectmap, import_pa
     assert affectmap.table("table", "Panel", "group_loadings").congruence.min() < 0.85
 
 
+def test_groups_that_rated_nothing_in_common_are_not_said_to_agree(affectmap, import_panel, signed_in):
+    import_panel(panel_ratings(import_panel.truth.iloc[:, :5]).assign(gender="f"))
+    study = import_panel(panel_ratings(import_panel.truth.iloc[:, 5:], seed=1).assign(gender="m"))
+    affectmap("analyse", "Panel", "--factors", 2)
+    said = affectmap("compare", "Panel", "gender")
+    assert "cannot be compared" in said and "not both rated" in said and "stands out" not in said
+    page = signed_in.get(reverse("search", args=[study.pk]), {"q": "warm", "group": "gender=m"}).text
+    assert "values are used there" in page and "n = " in page and "Predicted" not in page
+
+
 @pytest.mark.parametrize(
     ("groups", "sizes"),
     [([], [30, 30]), (["<28", ">= 70"], [10, 8]), (["18..27", "30-39, 50,51"], [10, 12])],

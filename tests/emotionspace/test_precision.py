@@ -36,7 +36,9 @@ def test_the_forecast_from_a_pilot_comes_true(affectmap, import_panel):
     assert "every image has them" in affectmap("precision", "Panel", "--margin", 2 * margin)
 
 
-@pytest.mark.parametrize(("saving", "sentence"), [(True, r"as precise as plain means from \d+"), (False, "too few")])
+@pytest.mark.parametrize(
+    ("saving", "sentence"), [(True, r"as precise as plain means from \d+"), (False, "cannot be measured yet")]
+)
 def test_a_saving_is_claimed_only_when_it_was_measured(affectmap, import_panel, saving, sentence):
     import_panel(raters=40 if saving else 2, noise=2.5)
     assert re.search(sentence, affectmap("precision", "Panel"))

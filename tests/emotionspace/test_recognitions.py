@@ -89,8 +89,8 @@ def test_attention_is_drawn_over_an_image_that_has_no_votes(affectmap, voted, si
     if not weights.is_ready():
         pytest.skip("needs the encoder's weights; `affectmap annotate` fetches them")
     affectmap("annotate", "S")
-    methods = affectmap("table", "S", "methods")
-    assert all(part in methods for part in ("mean pooling", "attention alone", "attention with saliency"))
+    methods = affectmap("table", "S", "methods").lower()
+    assert all(part in methods for part in ("mean pooling", "attention alone", "attention with a saliency"))
     affectmap("attention", "S", "u25", tmp_path / "lit.jpg")
     url = reverse("attention", args=[voted[0].pk, voted[0].stimuli.get(name="u25.png").pk])
     assert url in signed_in.get(url.replace("attention", "profile/")).text
@@ -123,6 +123,8 @@ def test_some_images_are_labelled_in_the_browser_and_the_rest_are_tagged(affectm
     )
     unsure = signed_in.get(reverse("emotions", args=[study.pk])).context["least_sure"]
     assert colours[unsure[0]["name"]] == "blue"
+    confidence = tags.probability.dropna().groupby(colours)
+    assert confidence.max()["blue"] == 0 and confidence.median()[["red", "green"]].min() > 0.8
     label("other", ["u24.png"])
     assert affectmap.table("table", "S", "tags").set_index("image").tag["u24.png"] == "other"
 

@@ -8,6 +8,7 @@ from django.urls import NoReverseMatch, reverse
 
 from jobs.models import Job
 from surveys.models import Study
+from surveys.services.participation import exclude
 from tests.affectmap.test_access import routes
 from tests.samples import panel_ratings, write_images
 
@@ -90,4 +91,32 @@ def test_stopping_ends_the_link_for_good(public, signed_in):
 
 def test_a_study_whose_values_are_single_answers_cannot_be_published(rated, signed_in):
     page = signed_in.post(reverse("sharing", args=[rated.pk]), {"public": "yes"}, follow=True)
-    assert "3 or more responses" in page.text and not Study.objects.get().public_code
+    assert "3 or more answers" in page.text and not Study.objects.get().public_code
+
+
+def test_the_link_is_paused_while_a_value_rests_on_one_answer(affectmap, public, signed_in, tmp_path):
+    def add(*raters):
+        (tmp_path / "more.csv").write_text("rater,image,new\n" + "".join(f"{rater},00.png,2\n" for rater in raters))
+        affectmap("import", "Panel", tmp_path / "more.csv")
+
+    def shown():
+        return {name for name, url in urls(public) if Client().get(url).status_code == 200}
+
+    add("x")
+    assert shown() == {"thumbnail", "display"}
+    assert "paused while 1 image has" in signed_in.get(reverse("sharing", args=[public.pk])).text
+    add("y", "z")
+    assert shown() == OPEN
+    exclude(public, [public.participants.get(label="z").pk], "careless")
+    assert shown() == {"thumbnail", "display"}
+
+
+def test_votes_are_public_only_from_three_an_image_and_open_on_the_search(affectmap, owner, signed_in, tmp_path):
+    def publish(name, votes):
+        (tmp_path / "votes.csv").write_text(f"image,joy,awe\na.png,3,1\nb.png,{votes},0\n")
+        affectmap("import", name, tmp_path / "votes.csv", "--votes")
+        sharing = reverse("sharing", args=[Study.objects.get(name=name).pk])
+        return signed_in.post(sharing, {"public": "yes"}, follow=True).text
+
+    assert "there are fewer on 1 image" in publish("Few", 2)
+    assert re.search(r"/public-[\w-]+/search/", publish("Enough", 3))

@@ -23,7 +23,8 @@ def test_a_deleted_study_is_gone_everywhere_and_comes_back_whole(halfway, signed
     Study.objects.update(public_code="public-code")
     study = Study.objects.get()
     signed_in.post(reverse("delete", args=[study.pk]), {"confirm": "Test"})
-    urls = [reverse("images", args=[study.pk]), reverse("map", args=["public-code"]), halfway.link, halfway.home]
+    picture = reverse("thumbnail", args=["public-code", study.stimuli.first().pk])
+    urls = [reverse("images", args=[study.pk]), picture, halfway.link, halfway.home]
     urls.append(halfway.home + "0")
     assert [signed_in.get(url).status_code for url in urls] == [404, 404, 404, 410, 410]
     refused = halfway.client.post(halfway.home, halfway.form(), headers={"Accept": "application/json"})
