@@ -23,6 +23,7 @@ UNLIKE = 0.99  # the share of held-out rated images that count as familiar
 STEEPNESS = 2
 FAR_OUT = 1.5  # times the squared distance of the outermost rated image from their centre
 SCALES_AT_ONCE = 3  # their kernels are built together, which trades memory for time
+RANK = 1500
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Predictor:
     """
 
     def __init__(
-        self, views: dict[str, slice], words: Words | None = None, *, rank: int = 1500, tuning: int = 800, seed: int = 0
+        self, views: dict[str, slice], words: Words | None = None, *, rank: int = RANK, tuning: int = 800, seed: int = 0
     ) -> None:
         self.views = views
         self.words = words

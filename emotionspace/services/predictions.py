@@ -1,6 +1,7 @@
 """Learning from a study's rated images, and predicting the scales of its unrated ones."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -102,23 +103,26 @@ def _pool(
 ) -> dict[str, Any]:
     """What the pixels say of the rated stimuli that have any (`rows`), and the ratings that this saves."""
     from emotionspace.recognition.duplicates import near_duplicates
+    from emotionspace.recognition.predictor import RANK
     from emotionspace.recognition.priors import pixel_prior
 
     model = learned.predictor
     groups, row_of = near_duplicates(X, model.views), np.full(given.answers.stimuli, -1)
     row_of[rows] = np.arange(len(rows))
 
-    def prior_for(answers: Answers) -> Prior:
+    def prior_for(answers: Answers, rank: int) -> Prior:
         seen = answers.of(row_of[answers.stimulus] >= 0)
         seen = replace(seen, stimulus=row_of[seen.stimulus], stimuli=len(rows))
-        prior = pixel_prior(X, seen, views=model.views, words=model.words, groups=groups, seed=SEED)
+        prior = pixel_prior(X, seen, views=model.views, words=model.words, groups=groups, rank=rank, seed=SEED)
         return Prior(*(np.where(row_of[:, None] >= 0, each[row_of], np.nan) for each in (prior.mean, prior.doubt)))
 
     progress("Pooling the ratings with the pixels", 0, 0)
-    prior = prior_for(given.answers)
+    prior = prior_for(given.answers, RANK)
+    # Measuring takes eight more priors or so. In a large study they are rougher, which understates the saving.
+    rough = partial(prior_for, rank=int(np.clip(RANK**2 // len(X), RANK // 5, RANK)))
     return {
         "prior": np.array([prior.mean[rows], prior.doubt[rows]]),
-        "savings": savings(given.answers, prior_for, progress),
+        "savings": savings(given.answers, rough, progress),
     }
 
 
