@@ -15,9 +15,11 @@ from django.template.loader import render_to_string
 from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.services.results import Results
 from emotionspace.stats.arrays import Integers
+from jobs.errors import counted
 from jobs.progress import Progress, silent
 from surveys import media
 from surveys.models import Study
+from surveys.selectors.public import exposed_images
 
 from .collection import Collection
 from .regions import regions
@@ -29,7 +31,7 @@ IMPORT = re.compile(r'(?<=from ")\.[^"]+\.js(?=";)')
 
 
 def write_map(study: Study, file: IO[bytes], progress: Progress = silent) -> list[str]:
-    """Write what the public could see of the map, and return notes on what had to be left out."""
+    """Write what the public could see of the map, and return notes, such as what had to be left out."""
     placed = placed_stimuli(study)
     results = Results(study, progress)
     collection = Collection(results.space, placed, public=True)
@@ -61,6 +63,8 @@ def write_map(study: Study, file: IO[bytes], progress: Progress = silent) -> lis
         "entry": ENTRY,
     }
     file.write(render_to_string("emotionspace/map_offline.html", context).encode())
+    if exposed := exposed_images(study):
+        notes.append(f"Before you publish it: {counted(exposed, 'image')} may show one or two participants' answers.")
     return notes
 
 

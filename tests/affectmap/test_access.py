@@ -30,7 +30,8 @@ SIGNED_IN = {
 }
 EDITORS_ONLY = {"import-into", "import-into-preview"}
 OWNERS_WRITE = {"sharing", "delete"}
-VIEWERS_POST = {"map-offline", "copy", "preview", "export", "sets", "keep-search", "upload-example"}  # none changes the study
+# None of these changes the study.
+VIEWERS_POST = {"map-offline", "copy", "preview", "export", "sets", "keep-search", "upload-example"}
 
 
 def routes(patterns=None, prefix=""):
