@@ -108,9 +108,8 @@ def test_the_offline_file_is_bounded_and_says_so(affectmap, rated, tmp_path, mon
     affectmap("analyse", "Rated")
     monkeypatch.setattr(offline, "MOST_IMAGES", 20)
     monkeypatch.setattr(offline, "MOST_PICTURES", 5)
-    assert (
-        "one or two participants' answers" in affectmap("map", "Rated", file := tmp_path / "map.html") + affectmap.said
-    )
+    said = affectmap("map", "Rated", file := tmp_path / "map.html")
+    assert "one or two participants' answers" in said + affectmap.said
     inside = embedded(html := file.read_text("utf-8"))
     assert (len(set(inside["scene"]["images"]["id"])), len(inside["pictures"])) == (20, 5)
     assert all("20 of the 40 images" in text for text in (html, affectmap.said))
