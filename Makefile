@@ -13,7 +13,7 @@ test: .venv/.installed-test
 test-postgresql: .venv/.installed-test
 	OMP_NUM_THREADS=1 $(BIN)/python -m tests.postgresql --numprocesses 2
 
-lint: .venv/.installed-lint
+lint: .venv/.installed-lint .venv/.installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
