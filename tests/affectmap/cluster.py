@@ -30,6 +30,7 @@ def cluster(folder):
         "AFFECTMAP_SECRET_KEY": secrets.token_hex(32),
         "AFFECTMAP_PROXY": "127.0.0.1",
         "AFFECTMAP_HEARTBEAT_SECONDS": "1",
+        "DJANGO_ALLOW_ASYNC_UNSAFE": "",  # which the browser tests set
         "AWS_EC2_METADATA_DISABLED": "true",
         "DJANGO_SETTINGS_MODULE": "affectmap.settings",
         "OMP_NUM_THREADS": "1",

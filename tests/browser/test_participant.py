@@ -65,14 +65,17 @@ def test_a_reload_keeps_the_place_and_the_unsent_ticks(new_page, make_study):
 
 
 def test_a_reload_before_an_answer_arrives_still_delivers_it(new_page, make_study):
-    page = begin(new_page(), make_study())
-    page.route("**/p/*/", lambda route: route.abort() if route.request.method == "POST" else route.continue_())
-    rate(page, 1, 2)
+    # Not by page.route, which lets a request through while the page is unloading.
+    (page := new_page()).add_init_script("""{
+        const send = fetch;
+        window.fetch = (to, how) => how?.method === "POST" && !sessionStorage.online ? Promise.reject() : send(to, how);
+    }""")
+    rate(begin(page, make_study()), 1, 2)
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     at(page, 3)
     assert not Response.objects.exists()
-    page.unroute("**/p/*/")
+    page.evaluate("sessionStorage.online = true")
     rate(page, 3, 4)
     assert_finished(page)
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -5,8 +6,19 @@ import sys
 import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
+from django.db import connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from affectmap.backup import files, schema
+
+
+@pytest.fixture(autouse=True)
+def alone():
+    """Restoring needs the only connection. Django keeps others for earlier tests' threads, and Playwright's loop."""
+    for each in gc.get_objects():
+        if issubclass(type(each), BaseDatabaseWrapper) and each is not connections["default"] and each.connection:
+            each.connection.close()
+            each.connection = None
 
 
 @pytest.fixture
