@@ -21,7 +21,7 @@ from jobs.errors import Refusal
 from surveys.reading.limits import UPLOAD_BYTES
 
 from .database_file import rescue_if_lost
-from .workers import start_workers
+from .workers import running_workers
 
 THREADS = 8
 WORKERS = 2  # so that hours of annotating do not hold up an import
@@ -73,11 +73,11 @@ def serve(host: str, listener: socket.socket, announce: Callable[[str], None], w
     threadpool_limits(1)
     server.channel_class = PatientChannel  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    start_workers(workers)
     threading.Thread(target=_keep_house, daemon=True).start()
     threading.Thread(target=rescue_if_lost, daemon=True).start()
-    announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
-    server.run()
+    with running_workers(workers):
+        announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
+        server.run()
 
 
 def _connection_limit() -> int:

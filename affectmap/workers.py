@@ -6,6 +6,8 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
@@ -15,15 +17,23 @@ from jobs.errors import Refusal
 from .startup import start_django
 
 
-def start_workers(count: int) -> None:
-    """They live as long as this process's main thread."""
+@contextmanager
+def running_workers(count: int) -> Iterator[None]:
+    """They are killed at the end of the block. Asked politely, one would first finish a job that may take hours."""
+    stopped = threading.Event()
     for _ in range(count):
-        threading.Thread(target=_supervise, daemon=True).start()
+        threading.Thread(target=_supervise, args=[stopped], daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        for worker in multiprocessing.active_children():
+            worker.kill()
 
 
-def _supervise() -> None:
+def _supervise(stopped: threading.Event) -> None:
     """Restart a worker whenever it exits."""
-    while threading.main_thread().is_alive():
+    while not stopped.is_set():
         worker = multiprocessing.get_context("spawn").Process(target=_work, daemon=True)
         worker.start()
         worker.join()

@@ -64,14 +64,13 @@ def serve(host: str, port: int, workers: int | None) -> None:
 @with_django
 def worker(workers: int) -> None:
     """Run jobs for a site that is served by other processes."""
-    from affectmap.workers import start_workers
+    from affectmap.workers import running_workers
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    start_workers(workers)
-    say("Working until Ctrl+C.")
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), running_workers(workers):
+        say("Working until Ctrl+C.")
         while True:
-            time.sleep(3600)
+            time.sleep(1)  # a signal that reaches another thread is only handled once this one wakes
 
 
 @click.command("fetch-model")

@@ -15,7 +15,7 @@ import pytest
 
 from affectmap.server import WORKERS
 from benchmarks.participants import Browser
-from benchmarks.servers import Server, affectmap_server, free_port
+from benchmarks.servers import Server, affectmap_server, affectmap_worker, free_port
 from emotionspace import tasks
 from jobs.models import Job
 from jobs.tasks import start
@@ -77,6 +77,22 @@ def test_a_killed_worker_is_replaced_and_none_outlives_the_server(server, rated,
     assert rated.spaces.count() == 1 and workers(server)
     server.kill()
     wait_until(lambda: not workers(server), seconds=10)
+
+
+def endless(progress):
+    progress("Waiting", 0, 1)
+    time.sleep(600)
+
+
+@pytest.mark.parametrize("process", [affectmap_server, affectmap_worker])
+def test_stopping_does_not_wait_for_a_job_and_leaves_it_to_be_retried(process, database_url, owner, settings):
+    settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+    start(endless, title="Waiting", owner=owner, back="/")
+    with process(AFFECTMAP_DATA=str(settings.MEDIA_ROOT.parent), DATABASE_URL=database_url) as running:
+        wait_until(lambda: Job.objects.get().stage == "Waiting")
+        running.process.terminate()
+        assert running.process.wait(20) == 0 and not workers(running)
+    assert Job.objects.get().status == "running"  # until its heartbeat is missed
 
 
 def test_two_first_commands_at_once_both_work(tmp_path):
