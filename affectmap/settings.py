@@ -1,4 +1,4 @@
-"""The one settings file. The defaults are for production; docs/server.md lists the environment variables."""
+"""The one settings file. The defaults are for production; docs/deployment.md lists the environment variables."""
 
 from importlib.metadata import distribution
 from importlib.util import find_spec

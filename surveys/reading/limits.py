@@ -1,4 +1,4 @@
-"""The limits on input, all set above real use. docs/importing.md states them."""
+"""The limits on input, all set above real use. docs/collecting.md states them."""
 
 import zipfile
 from collections.abc import Iterable
