@@ -15,7 +15,7 @@ from emotionspace.stats.arrays import Floats
 
 from .contest import Candidate
 from .kernels import Features, sample
-from .scenes.machine import Calibration
+from .scenes.calibration import Calibration
 
 WORDS = 32
 MOST_POINTS = 20_000  # that the words are learned from

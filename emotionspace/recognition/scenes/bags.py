@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator, clone
 from emotionspace.recognition.kernels import Features, Singles
 from emotionspace.stats.arrays import Floats
 
+from .calibration import Calibration
 from .grids import BANDS, histograms
-from .machine import Calibration, Machine, gaussian
 from .semantic import SemanticWords
+from .svm import Machine, gaussian
 from .topics import Topics
 from .vocabulary import KMeansWords, Vocabulary
 

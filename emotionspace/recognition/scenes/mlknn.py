@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from emotionspace.recognition.kernels import Singles, chunks
 from emotionspace.stats.arrays import Floats, Integers, Mask
 
-from .machine import squared_distances
+from .svm import squared_distances
 
 
 class MLKNN(BaseEstimator):

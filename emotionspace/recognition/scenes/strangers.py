@@ -5,7 +5,7 @@ import numpy as np
 from emotionspace.recognition.kernels import Features, chunks
 from emotionspace.stats.arrays import Integers, Mask
 
-from .baselines import Likeness
+from .likeness import Likeness
 
 FALSE_ALARMS = 0.02
 

@@ -7,12 +7,11 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 from sklearn.base import BaseEstimator
 
-from emotionspace.recognition.kernels import Features, Kernels, Singles, sample
-from emotionspace.recognition.words import Words
+from emotionspace.recognition.kernels import Features
 from emotionspace.stats.arrays import Floats
 
-from .baselines import Frequencies, Likeness
-from .machine import LANDMARKS, Machine
+from .baselines import Frequencies
+from .likeness import Likeness, LikenessRegression
 from .mlknn import MLKNN
 from .multilabel import tags_of
 from .topics import Topics
@@ -52,7 +51,7 @@ class FeatureNeighbours(BaseEstimator):
         self.seed = seed
 
     def fit(self, X: Features, Y: Floats) -> Self:
-        self.kernels_ = Kernels(self.views).fit(X[sample(len(X), LANDMARKS, self.seed)])
+        self.kernels_ = Likeness(X, self.views, None, self.seed).kernels
         self.neighbours_ = MLKNN().fit(self.kernels_.transform(X), tags_of(Y))
         return self
 
@@ -60,24 +59,15 @@ class FeatureNeighbours(BaseEstimator):
         return self.neighbours_.predict_proba(self.kernels_.transform(X))
 
 
-class VoteRegression(BaseEstimator):
+class VoteRegression(LikenessRegression):
     """Kernel ridge regression on each emotion's votes over the leader's, which say more than the tags cut from them.
 
     P(tag) = expit(a score + b hint + c), where the hint is how well the emotion's name fits the image. The three
     weights are shared by the emotions, and fitted to held-out scores.
     """
 
-    def __init__(self, views: dict[str, slice], words: Words | None = None, seed: int = 0) -> None:
-        self.views = views
-        self.words = words
-        self.seed = seed
-
     def fit(self, X: Features, Y: Floats) -> Self:
-        likeness = Likeness(X, self.views, self.words, self.seed)
-        self.kernels_ = likeness.kernels
-        points = self.kernels_.transform(X)
-        self.machine_ = Machine(likeness, points, Y / np.maximum(Y.max(axis=1, keepdims=True), 1e-12), self.seed)
-        terms = self._terms(self.machine_.held_out, points)
+        terms = _terms(self._learn(X, Y / np.maximum(Y.max(axis=1, keepdims=True), 1e-12)))
         targets = (len(Y) * tags_of(Y) + 0.5) / (len(Y) + 1)  # softened, so that a few images give no certainty
 
         def loss(weights: Floats) -> tuple[float, Floats]:
@@ -88,8 +78,8 @@ class VoteRegression(BaseEstimator):
         return self
 
     def predict_proba(self, X: Features) -> Floats:
-        points = self.kernels_.transform(X)
-        return expit(self._terms(self.machine_.scores(points), points) @ self.weights_)
+        return expit(_terms(self._clues(X)) @ self.weights_)
 
-    def _terms(self, scores: Floats, points: Singles) -> Floats:
-        return np.stack([scores, self.kernels_.hints(points, scores.shape[1]), np.ones_like(scores)], axis=-1)
+
+def _terms(clues: list[Floats]) -> Floats:
+    return np.stack([*clues, np.ones_like(clues[0])], axis=-1)

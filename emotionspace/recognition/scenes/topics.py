@@ -9,8 +9,8 @@ from emotionspace.stats.arrays import Integers
 
 from .context import affinities, relabel
 from .grids import counts, pair_counts
+from .memo import shared
 from .plsa import PLSA
-from .sharing import shared
 from .vocabulary import KMeansWords
 
 DOCUMENTS = 1000  # images that topics are learned from

@@ -8,7 +8,7 @@ from emotionspace.recognition.kernels import Features, Singles, chunks, sample
 from emotionspace.stats.arrays import Integers
 from emotionspace.vision.patches import DEPTH, GRID
 
-from .sharing import shared
+from .memo import shared
 
 AXES = 32
 PATCHES = 20_000  # that a vocabulary is learned from

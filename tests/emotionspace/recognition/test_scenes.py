@@ -13,21 +13,22 @@ from emotionspace.recognition.contest import fitted, hold_contest
 from emotionspace.recognition.scenes import (
     applies,
     category_question,
-    machine,
     multilabel,
     semantic,
+    svm,
     tag_question,
     tags_of,
 )
 from emotionspace.recognition.scenes.bags import BagOfTopics, BagOfWords
 from emotionspace.recognition.scenes.baselines import FeatureMachine
 from emotionspace.recognition.scenes.bottleneck import agglomerate
+from emotionspace.recognition.scenes.calibration import Calibration
 from emotionspace.recognition.scenes.context import affinities, relabel
 from emotionspace.recognition.scenes.grids import neighbours, pair_counts
-from emotionspace.recognition.scenes.machine import Calibration, Machine, gaussian
+from emotionspace.recognition.scenes.memo import shared
 from emotionspace.recognition.scenes.mlknn import MLKNN
 from emotionspace.recognition.scenes.plsa import PLSA
-from emotionspace.recognition.scenes.sharing import shared
+from emotionspace.recognition.scenes.svm import Machine, gaussian
 from emotionspace.recognition.scenes.taggers import TopicNeighbours
 from emotionspace.recognition.words import Words
 from emotionspace.vision.patches import DEPTH, GRID, WIDTH
@@ -176,7 +177,7 @@ def test_ml_knn_matches_a_case_worked_by_hand():
 
 
 def test_held_out_scores_are_those_of_refitting_without_the_image(rng, monkeypatch):
-    monkeypatch.setattr(machine, "RIDGES", [0.3])
+    monkeypatch.setattr(svm, "RIDGES", [0.3])
     points, targets = rng.normal(size=(15, 3)), rng.normal(size=(15, 2))
     centre, rest = targets.mean(axis=0), KernelRidge(alpha=0.3, kernel="rbf", gamma=0.5)
     expected = centre + rest.fit(points[1:], targets[1:] - centre).predict(points[:1])
@@ -187,7 +188,7 @@ def test_landmarks_approximate_the_exact_machine(rng, monkeypatch):
     points = rng.uniform(-1, 1, (200, 2))
     targets = np.sin(2 * points) + rng.normal(0, 0.1, points.shape)
     exact = Machine(gaussian, points, targets, 0)
-    monkeypatch.setattr(machine, "LANDMARKS", 50)
+    monkeypatch.setattr(svm, "LANDMARKS", 50)
     approximate = Machine(gaussian, points, targets, 0)
     assert approximate.scores(points) == pytest.approx(exact.scores(points), abs=0.02)
     assert approximate.held_out == pytest.approx(exact.held_out, abs=0.02)
