@@ -24,7 +24,7 @@ from emotionspace.recognition.attention.question import DRAWN
 from emotionspace.recognition.contest import Candidate, Inputs, Question, choose, fitted, hold_contest
 from emotionspace.recognition.duplicates import near_duplicates
 from emotionspace.recognition.kernels import Features, chunks, sample
-from emotionspace.recognition.shares import best_estimator
+from emotionspace.recognition.shares import ProcessShares
 from emotionspace.recognition.words import read_words
 from emotionspace.stats.arrays import Floats
 from emotionspace.vision import classic, encoder, regions
@@ -144,8 +144,8 @@ def main() -> None:
     )
     ablations = [
         Candidate(f"{DRAWN}, without the text tower", map_estimator(), "regions"),
-        Candidate("Gaussian processes, without the text tower", best_estimator(data.views, None)),
-        Candidate("Gaussian processes, classic features alone", best_estimator(classic.VIEWS, None)),
+        Candidate("Gaussian processes, without the text tower", ProcessShares(data.views, None)),
+        Candidate("Gaussian processes, classic features alone", ProcessShares(classic.VIEWS, None)),
     ]
     faithfulness(compare(question, ablations, inputs, data), X, data, arguments.hide)
 

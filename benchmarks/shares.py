@@ -26,7 +26,7 @@ from emotionspace.recognition.contest import Candidate, choose, fitted, hold_con
 from emotionspace.recognition.duplicates import near_duplicates
 from emotionspace.recognition.learning import learn
 from emotionspace.recognition.polarity import polarities
-from emotionspace.recognition.shares import MEASURES, LowRankShares, best_estimator, grade_shares, shares_question
+from emotionspace.recognition.shares import MEASURES, LowRankShares, ProcessShares, grade_shares, shares_question
 from emotionspace.recognition.shares.components import SIZES, family
 from emotionspace.recognition.shares.measures import kl, observed
 from emotionspace.recognition.words import read_words
@@ -41,8 +41,8 @@ def ablations(views: dict[str, slice]) -> list[Candidate]:
         Candidate("Low-rank: no low rank", LowRankShares(views, low_rank=False)),
         Candidate("Low-rank: no inverse covariance", LowRankShares(views, inverse_covariance=False)),
         *(Candidate(f"Low-rank: {name} alone", LowRankShares(one)) for name, one in single.items()),
-        Candidate("Gaussian processes: no text tower", best_estimator(views, None)),
-        Candidate("Gaussian processes: classic features alone", best_estimator(classic.VIEWS, None)),
+        Candidate("Gaussian processes: no text tower", ProcessShares(views, None)),
+        Candidate("Gaussian processes: classic features alone", ProcessShares(classic.VIEWS, None)),
     ]
 
 

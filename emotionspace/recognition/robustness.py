@@ -17,7 +17,7 @@ from .predictor import Predictor
 from .ratings import FEWEST, Ratings
 
 SAMPLE = 120  # held-out images, each of which is described ten more times
-CLEAN, CONTROL = 0, 1  # the first two versions of an image: as it was learned from, and only resized
+CONTROL = 1  # the version of an image that is only resized; the one before it is as it was learned from
 
 
 @dataclass(frozen=True)

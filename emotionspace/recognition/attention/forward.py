@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
+from emotionspace.recognition.kernels import chunks
 from emotionspace.stats.arrays import Floats
 from emotionspace.vision.regions import GRID, split
 
 TINY = 1e-6  # keeps the logarithm of no saliency finite
-CHUNK = 256  # images whose regions are held at once in single precision
 
 
 def attend(arrays: Mapping[str, np.ndarray], X: NDArray[np.floating]) -> tuple[Floats, Floats]:
@@ -20,14 +21,8 @@ def attend(arrays: Mapping[str, np.ndarray], X: NDArray[np.floating]) -> tuple[F
     """
     W, b, w, g, U, c = (arrays[name] for name in "WbwgUc")
     probabilities, attention = np.empty((len(X), len(c))), np.empty((len(X), GRID * GRID))
-    for start in range(0, len(X), CHUNK):
-        rows = slice(start, start + CHUNK)
+    for rows in chunks(len(X)):
         vectors, saliency = split(X[rows])
-        attention[rows] = alpha = softmax(np.tanh(vectors @ W + b) @ w + g * np.log(saliency + TINY))
-        probabilities[rows] = softmax((alpha[:, None] @ vectors)[:, 0] @ U + c)
+        attention[rows] = alpha = softmax(np.tanh(vectors @ W + b) @ w + g * np.log(saliency + TINY), axis=-1)
+        probabilities[rows] = softmax((alpha[:, None] @ vectors)[:, 0] @ U + c, axis=-1)
     return probabilities, attention.reshape(-1, GRID, GRID)
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from emotionspace.stats.arrays import Floats
 
-from .forward import TINY, softmax
+from .forward import TINY
 from .head import Head, head_loss
 
 HIDDEN = 8
@@ -38,7 +39,7 @@ class Objective:
         rows = self.regions.reshape(-1, width)
         hidden = np.tanh(rows @ W.astype(precision) + b.astype(precision))
         energy = (hidden @ w.astype(precision)).reshape(images, count)
-        alpha = softmax(energy + self.guidance * np.log(self.saliency + TINY))
+        alpha = softmax(energy + self.guidance * np.log(self.saliency + TINY), axis=-1)
         pooled = (alpha[:, None] @ self.regions)[:, 0].astype(float)
         loss, by_head, by_scores = head_loss(head, pooled[:, :-emotions], pooled[:, -emotions:], self.Y, self.spread)
 

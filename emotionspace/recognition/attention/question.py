@@ -7,8 +7,8 @@ import numpy as np
 
 from emotionspace.recognition.contest import Candidate, Measure, Question
 from emotionspace.recognition.polarity import polarities
-from emotionspace.recognition.shares import best_estimator
-from emotionspace.recognition.shares.baselines import MeanShares, RidgeShares
+from emotionspace.recognition.shares.baselines import MeanShares
+from emotionspace.recognition.shares.emotions import regressions
 from emotionspace.recognition.words import Words
 from emotionspace.stats.arrays import Floats, Integers, Mask
 
@@ -22,12 +22,7 @@ def emotion_question(
     views: dict[str, slice], words: Words | None, labels: Sequence[str], with_regions: bool
 ) -> Question:
     """Y counts the votes for each of the `labels`, and the `words` have a scale for each."""
-    plain, name = ({"pooled": views["pooled"]}, "the encoder") if "pooled" in views else (views, "classic features")
-    candidates = [
-        Candidate("The same answer for every image", MeanShares()),
-        Candidate(f"Ridge regression on {name}", RidgeShares(plain)),
-        Candidate("Gaussian processes on the votes' axes", best_estimator(views, words)),
-    ]
+    candidates = [Candidate("The same answer for every image", MeanShares()), *regressions(views, words)]
     if with_regions:
         changes: dict[str, dict[str, float]] = {
             "Mean pooling of regions": {"guidance": 0, "steps": 0},

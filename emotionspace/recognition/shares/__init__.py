@@ -1,7 +1,8 @@
 """How people will disagree: the shares of viewers who choose each emotion, or each grade of a scale."""
 
-from .emotions import best_estimator, shares_question
+from .emotions import shares_question
 from .grades import GradeShares, grade_shares
+from .latent import ProcessShares
 from .links import vote_links
 from .low_rank import LowRankShares
 from .measures import MEASURES
@@ -10,7 +11,7 @@ __all__ = [
     "MEASURES",
     "GradeShares",
     "LowRankShares",
-    "best_estimator",
+    "ProcessShares",
     "grade_shares",
     "shares_question",
     "vote_links",

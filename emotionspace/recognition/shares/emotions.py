@@ -11,19 +11,16 @@ MEAN = "The same shares for every image"
 PAPER = "Low-rank regression with a sparse inverse covariance (a published method)"
 
 
-def best_estimator(views: dict[str, slice], words: Words | None) -> ProcessShares:
-    return ProcessShares(views, words)
-
-
 def shares_question(views: dict[str, slice], words: Words | None) -> Question:
     """Y is images x emotions, in counts of votes. `words` has a scale for each emotion."""
-    plain = {"pooled": views["pooled"]} if "pooled" in views else views
-    candidates = [
-        Candidate(MEAN, MeanShares()),
-        Candidate(
-            f"Ridge regression on {'the encoder' if 'pooled' in views else 'classic features'}", RidgeShares(plain)
-        ),
-        Candidate("Gaussian processes on the votes' axes", best_estimator(views, words)),
-        Candidate(PAPER, LowRankShares(views)),
-    ]
+    candidates = [Candidate(MEAN, MeanShares()), *regressions(views, words), Candidate(PAPER, LowRankShares(views))]
     return Question(candidates, MEASURES)
+
+
+def regressions(views: dict[str, slice], words: Words | None) -> list[Candidate]:
+    """The plain one and our own, which also contest the top emotion."""
+    plain, name = ({"pooled": views["pooled"]}, "the encoder") if "pooled" in views else (views, "classic features")
+    return [
+        Candidate(f"Ridge regression on {name}", RidgeShares(plain)),
+        Candidate("Gaussian processes on the votes' axes", ProcessShares(views, words)),
+    ]

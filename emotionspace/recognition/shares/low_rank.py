@@ -28,7 +28,7 @@ class LowRankRegression(BaseEstimator):
 
     in W and Ω by turns. WᵀMW is the scatter of the views' own predictions about their mean, and `family` numbers the
     view of each column of X. Each λ is a multiple of the size that noise alone would give its term's gradient:
-    `strength` is shared between λ₁ and λ₂, and `sparsity` is for λ₃.
+    `strength` is shared between λ₁ and λ₂, and λ₃ has a multiple of one.
 
     Y may also be images x scales x grades, which is a separate problem for each scale.
     """
@@ -39,14 +39,12 @@ class LowRankRegression(BaseEstimator):
         *,
         strength: float = 0.5,
         agreement: float = 0.1,
-        sparsity: float = 1.0,
         low_rank: bool = True,
         inverse_covariance: bool = True,
     ) -> None:
         self.family = family
         self.strength = strength
         self.agreement = agreement
-        self.sparsity = sparsity
         self.low_rank = low_rank
         self.inverse_covariance = inverse_covariance
 
@@ -66,7 +64,7 @@ class LowRankRegression(BaseEstimator):
         noise = 2 * self.strength * np.sqrt(np.einsum("pjj->p", gram) / X.shape[1] / variance / n)
         share = 0.8 if self.low_rank else 0
         nuclear = share * noise * (np.sqrt(X.shape[1]) + np.sqrt(labels))
-        rows, links = (1 - share) * noise * 2 * np.sqrt(labels), self.sparsity * variance / np.sqrt(n)
+        rows, links = (1 - share) * noise * 2 * np.sqrt(labels), variance / np.sqrt(n)
 
         def S(W: Floats) -> Floats:
             return scatter + W.mT @ A @ W - W.mT @ C - C.mT @ W
@@ -93,7 +91,7 @@ class LowRankRegression(BaseEstimator):
                 break
         else:
             warnings.warn(f"The low-rank model did not converge in {ROUNDS} rounds.", ConvergenceWarning, stacklevel=2)
-        self.weights_, self.precision_ = W, precision
+        self.weights_ = W
         return self
 
     def predict_proba(self, X: Floats) -> Floats:

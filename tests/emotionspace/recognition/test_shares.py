@@ -9,7 +9,7 @@ from emotionspace.recognition.contest import choose
 from emotionspace.recognition.polarity import polarities
 from emotionspace.recognition.shares import (
     MEASURES,
-    best_estimator,
+    ProcessShares,
     grade_shares,
     low_rank,
     multinomial,
@@ -118,7 +118,7 @@ def test_failure_to_converge_is_a_named_warning(rng, monkeypatch):
     X, Y, _ = planted(rng, 60)
     monkeypatch.setattr(low_rank, "ROUNDS", 1)
     monkeypatch.setattr(multinomial, "STEPS", 1)
-    for estimator in (LowRankRegression(FAMILY), best_estimator(VIEWS, None)):
+    for estimator in (LowRankRegression(FAMILY), ProcessShares(VIEWS, None)):
         with pytest.warns(ConvergenceWarning):
             estimator.fit(X, Y)
 
@@ -146,7 +146,7 @@ def test_multinomial_regression_recovers_each_problem_s_weights(rng):
 @pytest.mark.parametrize("size", [{}, {"rank": 80, "tuning": 60}])
 def test_the_processes_come_near_the_true_shares(rng, size):
     X, Y, truth = planted(rng, 260, labels=12)
-    model = best_estimator(VIEWS, None).set_params(**size).fit(X[:200], Y[:200])
+    model = ProcessShares(VIEWS, None).set_params(**size).fit(X[:200], Y[:200])
     assert kl(truth[200:], model.predict_proba(X[200:])).mean() < 0.15 * kl(truth[200:], model.mean_).mean()
 
 
@@ -155,7 +155,7 @@ def test_the_emotions_names_help_a_small_study(rng):
     truth, views = softmax(X @ directions.T, axis=1), {"pooled": slice(0, 200)}
     words = Words(directions, *rng.normal(size=(2, 5, 200)).astype(np.float32) / 100)
     Y = rng.multinomial(20, truth[:30]).astype(float)
-    named, nameless = (best_estimator(views, each).fit(X[:30], Y).predict_proba(X[30:]) for each in (words, None))
+    named, nameless = (ProcessShares(views, each).fit(X[:30], Y).predict_proba(X[30:]) for each in (words, None))
     assert kl(truth[30:], named).mean() < kl(truth[30:], nameless).mean() / 2
 
 
