@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from emotionspace.vision import weights
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
+
+T = TypeVar("T")
 
 WIDTH, SIDE, PATCH, TOKENS = 768, 224, 16, 64
 LAYERS = (4, 8, 11)  # the blocks, counted from 1, whose means over the patches follow the pooled vector
@@ -32,16 +34,10 @@ class ImageEncoder:
 
     def encode(self, files: Sequence[bytes]) -> NDArray[np.float32]:
         """A row for each file, with the columns of `VIEWS`. A file that cannot be decoded gets a row of NaN."""
-        # An image to a core, rather than all cores on each image: no core waits for another, or for the decoder.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-            return np.array(list(pool.map(self._vector, files)), np.float32).reshape(-1, len(VIEWS) * WIDTH)
+        return image_rows(self._vector, files, len(VIEWS) * WIDTH)
 
-    def _vector(self, file: bytes) -> NDArray[np.float32]:
-        try:
-            patches = _patches(file)
-        except Exception:  # Pillow's decoders raise errors of many kinds
-            return np.full(len(VIEWS) * WIDTH, np.nan, np.float32)
-        pooled, means = self._session.run(None, {"input": patches})
+    def _vector(self, square: Image.Image) -> NDArray[np.float32]:
+        pooled, means = self._session.run(None, {"input": flattened(square)})
         return np.concatenate([_unit(pooled), *(means[0, layer - 1] for layer in LAYERS)])
 
 
@@ -63,8 +59,7 @@ class TextEncoder:
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of unit length for each text."""
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-            return np.array(list(pool.map(self._vector, texts)), np.float32).reshape(-1, WIDTH)
+        return _rows(self._vector, texts, WIDTH)
 
     def _vector(self, text: str) -> NDArray[np.float32]:
         tokens = self._table[self.token_ids(text)].astype(np.float32)
@@ -91,9 +86,26 @@ def load(graph: Path, edit: Callable[[Path], bytes] | None = None) -> "Inference
     return _session(edit(graph) if edit else graph, unsigned=not np.allclose(product, WIDTH, rtol=0.01))
 
 
-def _patches(file: bytes) -> NDArray[np.float32]:
-    with Image.open(io.BytesIO(file)) as image:
-        return flattened(squeezed(image))
+def image_rows(
+    describe: Callable[[Image.Image], NDArray[np.float32]], files: Sequence[bytes], width: int
+) -> NDArray[np.float32]:
+    """A row for each file, made from its square. A file that cannot be decoded gets a row of NaN."""
+
+    def row(file: bytes) -> NDArray[np.float32]:
+        try:
+            with Image.open(io.BytesIO(file)) as image:
+                square = squeezed(image)
+        except Exception:  # Pillow's decoders raise errors of many kinds
+            return np.full(width, np.nan, np.float32)
+        return describe(square)
+
+    return _rows(row, files, width)
+
+
+def _rows(row: Callable[[T], NDArray[np.float32]], items: Sequence[T], width: int) -> NDArray[np.float32]:
+    # An item to a core, rather than all cores on each item: no core waits for another, or for the decoder.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        return np.array(list(pool.map(row, items)), np.float32).reshape(-1, width)
 
 
 def squeezed(image: Image.Image) -> Image.Image:

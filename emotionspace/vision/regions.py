@@ -1,9 +1,6 @@
 """An image as a grid of regions: the encoder's vector of each, and how salient it is."""
 
-import io
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,17 +30,11 @@ class RegionEncoder:
 
         A file that cannot be decoded gets a row of NaN.
         """
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, encoder.MOST_THREADS)) as pool:
-            return np.array(list(pool.map(self._row, files)), np.float32).reshape(-1, WIDTH)
+        return encoder.image_rows(self._row, files, WIDTH)
 
-    def _row(self, file: bytes) -> NDArray[np.float32]:
+    def _row(self, square: Image.Image) -> NDArray[np.float32]:
         from emotionspace.vision.saliency import saliency
 
-        try:
-            with Image.open(io.BytesIO(file)) as image:
-                square = encoder.squeezed(image)
-        except Exception:  # Pillow's decoders raise errors of many kinds
-            return np.full(WIDTH, np.nan, np.float32)
         (vectors,), _ = self._session.run(None, {"input": encoder.flattened(square)})
         return np.append(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), saliency(square, GRID))
 

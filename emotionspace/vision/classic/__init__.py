@@ -1,6 +1,6 @@
 """Classic image features of colour, lightness, texture, lines and shape, which need no download."""
 
-from .properties import PROPERTIES, Property
+from .properties import PROPERTIES
 from .vector import VERSION, VIEWS, describe
 
-__all__ = ["PROPERTIES", "VERSION", "VIEWS", "Property", "describe"]
+__all__ = ["PROPERTIES", "VERSION", "VIEWS", "describe"]

@@ -94,7 +94,7 @@ def test_any_text_gets_a_unit_vector(texts):
 
 
 def test_the_path_for_processors_without_vnni_gives_the_same_vectors(images, model):
-    inputs = {"input": encoder._patches(picture())}
+    inputs = {"input": encoder.flattened(encoder.squeezed(Image.open(io.BytesIO(picture()))))}
     pooled, _ = encoder._session(model / "image.onnx", unsigned=True).run(None, inputs)
     assert encoder._unit(pooled) @ images.encode([picture()])[0, VIEWS["pooled"]] > 0.995
 
