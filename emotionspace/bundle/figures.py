@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
@@ -17,8 +18,10 @@ from emotionspace.reports.wheel import Drawing, drawing
 from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.selectors.spaces import coordinates
 from emotionspace.services.results import Results
+from emotionspace.stats.arrays import Floats
 from emotionspace.stats.solution import SCALES_AS_AXES
 from emotionspace.stats.spacing import apart
+from surveys.templatetags.pages import dashed
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
 COLUMN, PAGE, ROW = 3.4, 7.0, 0.17  # inches
@@ -96,7 +99,7 @@ def _scree(space: Space) -> Figure:
 
 def _loadings(results: Results) -> Figure:
     space, solution = results.space, results.space.solution
-    order, shown = scale_order(solution), min(solution.factors, MOST_PANELS)
+    order, shown = scale_order(solution.loadings), min(solution.factors, MOST_PANELS)
     figure, rows = Figure((min(PAGE, 1.8 + 1.6 * shown), 1 + ROW * len(order))), np.arange(len(order))
     panels = figure.subplots(1, shown, sharex=True, sharey=True, squeeze=False)[0]
     for factor, axes in enumerate(panels):
@@ -109,16 +112,16 @@ def _loadings(results: Results) -> Figure:
         axes.set(
             title=_title(space, factor).replace(": ", "\n").replace(", ", ",\n"), xticks=[-1, 0, 1], xlabel="Loading"
         )
-    panels[0].set_yticks(rows, [_dashed(space.scales[at]) for at in order])
+    panels[0].set_yticks(rows, [dashed(space.scales[at]) for at in order])
     panels[0].set_ylim(len(rows) - 0.4, -0.6)
     return figure
 
 
 def _correlations(space: Space) -> Figure:
-    order = scale_order(space.solution)
+    order = scale_order(space.solution.loadings)
     side = min(2 * PAGE, 2.2 + 0.27 * len(order))
     figure, r = Figure((side + 0.5, side)), space.solution.correlations[np.ix_(order, order)]
-    axes, names = figure.subplots(), [_dashed(space.scales[at]) for at in order]
+    axes, names = figure.subplots(), [dashed(space.scales[at]) for at in order]
     bar = figure.colorbar(
         axes.pcolormesh(r, cmap=matplotlib.colormaps["PuOr"].resampled(20), vmin=-1, vmax=1), shrink=0.5, label="r"
     )
@@ -147,40 +150,8 @@ def _biplot(space: Space, factors: list[int]) -> Figure:
     reach = 1.05 * np.nanmax(np.abs(scores))
     axes.scatter(scores[:, 0], scores[:, 1], s=np.clip(2000 / len(scores), 2, 14), color="#aaaaaa", linewidths=0)
     if solution.method != SCALES_AS_AXES:
-        tips = solution.loadings[:, factors] * 0.8 * reach / np.abs(solution.loadings[:, factors]).max()
-        heights = apart(tips, gap=0.055 * reach, width=0.5 * reach)
-        for (x, y), height, scale in zip(tips, heights, space.scales, strict=True):
-            axes.annotate(
-                "",
-                (x, y),
-                (0, 0),
-                arrowprops={
-                    "arrowstyle": "-|>",
-                    "color": BLUE,
-                    "linewidth": 0.7,
-                    "shrinkA": 0,
-                    "shrinkB": 0,
-                    "mutation_scale": 6,
-                },
-            )
-            tether = {
-                "arrowstyle": "-",
-                "color": GREY,
-                "linewidth": 0.3,
-                "relpos": (x < 0, 0.5),
-                "shrinkA": 0,
-                "shrinkB": 0,
-            }
-            axes.annotate(
-                scale.rpartition("|")[2],
-                (x, y),
-                (x + np.sign(x) * 0.05 * reach, height),
-                ha="left" if x >= 0 else "right",
-                va="center",
-                arrowprops=tether,
-                bbox={"boxstyle": "square,pad=0.05", "facecolor": "white", "alpha": 0.75, "linewidth": 0},
-                zorder=4,
-            )
+        loadings = solution.loadings[:, factors]
+        _arrows(axes, space.scales, loadings * 0.8 * reach / np.abs(loadings).max(), reach)
     axes.set(
         xlabel=_title(space, factors[0]),
         ylabel=_title(space, factors[1]),
@@ -189,6 +160,24 @@ def _biplot(space: Space, factors: list[int]) -> Figure:
         aspect="equal",
     )
     return figure
+
+
+def _arrows(axes: Axes, scales: list[str], tips: Floats, reach: float) -> None:
+    """One to each tip, tethered to its scale's high adjective."""
+    arrow = {"arrowstyle": "-|>", "color": BLUE, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0, "mutation_scale": 6}
+    tether = {"arrowstyle": "-", "color": GREY, "linewidth": 0.3, "shrinkA": 0, "shrinkB": 0}
+    for (x, y), height, scale in zip(tips, apart(tips, gap=0.055 * reach, width=0.5 * reach), scales, strict=True):
+        axes.annotate("", (x, y), (0, 0), arrowprops=arrow)
+        axes.annotate(
+            scale.rpartition("|")[2],
+            (x, y),
+            (x + np.sign(x) * 0.05 * reach, height),
+            ha="left" if x >= 0 else "right",
+            va="center",
+            arrowprops=tether | {"relpos": (x < 0, 0.5)},
+            bbox={"boxstyle": "square,pad=0.05", "facecolor": "white", "alpha": 0.75, "linewidth": 0},
+            zorder=4,
+        )
 
 
 def _wheel(wheel: Drawing) -> Figure:
@@ -215,16 +204,12 @@ def _reliability(precision: Precision) -> Figure:
     axes.grid(axis="y", color="#eeeeee", linewidth=0.5)
     axes.hlines(rows, low, high, color=BLUE, linewidth=1)
     axes.plot(value, rows, "o", color=BLUE, markersize=3.2, clip_on=False)
-    axes.set_yticks(rows, [*map(_dashed, scales)])
+    axes.set_yticks(rows, [*map(dashed, scales)])
     axes.set(xlabel="ICC of the means", xlim=(None, 1), ylim=(len(rows) - 0.4, -0.6))
     return figure
 
 
 def _title(space: Space, factor: int) -> str:
     if space.solution.method == SCALES_AS_AXES:
-        return f"{_dashed(space.scales[factor])} (z)"
+        return f"{dashed(space.scales[factor])} (z)"
     return f"{space.labels[factor]} ({space.solution.explained[factor]:.0%}): {space.titles[factor]}"
-
-
-def _dashed(scale: str) -> str:
-    return scale.replace("|", "–")

@@ -7,6 +7,7 @@ import numpy as np
 
 from emotionspace.reports import factors, groups, layers, predictions, recognitions, regions, robustness, wheel
 from emotionspace.reports import precision as reliability
+from emotionspace.reports.numbers import span
 from emotionspace.selectors.groups import backgrounds, common_answers
 from emotionspace.selectors.layers import is_stale
 from emotionspace.selectors.norms import study_answers, study_norms
@@ -14,10 +15,12 @@ from emotionspace.selectors.precision import stopping_rule
 from emotionspace.selectors.readings import Readings
 from emotionspace.selectors.regions import members_of
 from emotionspace.services.results import Results
+from emotionspace.stats.retention import DRAWS
 from emotionspace.stats.solution import METHODS, SCALES_AS_AXES
 from jobs.errors import counted, listing
 from surveys.models import Participant, Study
 from surveys.selectors.participants import participants
+from surveys.templatetags.pages import dashed
 
 MOST_ANSWERS = 6  # a question with more different answers is not listed answer by answer
 STALE = "THE RATINGS OR IMAGES HAVE CHANGED SINCE; run this again before reporting it."
@@ -76,19 +79,11 @@ def _task(study: Study) -> list[str]:
     norms, design = study_norms(study), study.design
     sentences = [f"Participants chose one of the emotions {listing(study.emotions, 200)}."] * bool(study.emotions)
     if norms.n.size:
-        span = f"from {study.low:g} to {study.high:g}".replace("-", "−")
-        span = (
-            f"in {len(study.grades)} grades {span}"
-            if study.grades and study.range_fixed
-            else span
-            if study.range_fixed
-            else f"with observed values {span}"
-        )
-        scales = ", ".join(name.replace("|", "–") for name in norms.scale_names)
+        scales = f"{counted(len(norms.scales), 'scale')} ({', '.join(map(dashed, norms.scale_names))})"
         clips = int(norms.stimuli.id.isin(study.stimuli.exclude(seconds=None).values_list("pk", flat=True)).sum())
         kinds = " and ".join(counted(n, noun) for n, noun in ((len(norms.n) - clips, "image"), (clips, "clip")) if n)
         verb = "was" if len(norms.n) == 1 else "were"
-        sentences.insert(0, f"{kinds} {verb} rated on {counted(len(norms.scales), 'scale')} ({scales}), {span}.")
+        sentences.insert(0, f"{kinds} {verb} rated on {scales}, {_range(study)}.")
     if not _has(study, Participant.Origin.LINK):
         return sentences
     who = (
@@ -117,12 +112,19 @@ def _task(study: Study) -> list[str]:
     return [*sentences, f"{aim}."]
 
 
+def _range(study: Study) -> str:
+    ends = f"from {study.low:g} to {study.high:g}".replace("-", "−")
+    if not study.range_fixed:
+        return f"with observed values {ends}"
+    return f"in {len(study.grades)} grades {ends}" if study.grades else ends
+
+
 def _reliability(results: Results) -> list[str]:
     precision, content = results.precision, results.precision.content
     n, icc = content.n[content.n > 0], reliability.of_means(precision)
     sentences = [
         f"The norms are plain means of each participant's first response to an image: {n.sum():,} ratings, "
-        f"{reliability.span(n, 0)} for each image and scale (median {np.median(n):g}). No missing answer was filled in."
+        f"{span(n, 0)} for each image and scale (median {np.median(n):g}). No missing answer was filled in."
     ]
     if np.isnan(icc[0]).all():
         return sentences
@@ -135,11 +137,11 @@ def _reliability(results: Results) -> list[str]:
         else "With the raters unknown, the one-way reliability of the means, ICC(1,k),"
     )
     sentences.append(
-        f"{model} was {reliability.span(icc[0], 3)} (lowest: “{content.scales[worst]}”, "
+        f"{model} was {span(icc[0], 3)} (lowest: “{content.scales[worst]}”, "
         f"95% interval {icc[1, worst]:.3f} to {icc[2, worst]:.3f})."
     )
     if not np.isnan(content.split_half[0]).all():
-        sentences.append(f"Split-half reliability (Spearman–Brown) was {reliability.span(content.split_half[0], 3)}.")
+        sentences.append(f"Split-half reliability (Spearman–Brown) was {span(content.split_half[0], 3)}.")
     helps = {"the raters": True, "the other scales": len(content.scales) > 1, "image features": content.pixels}
     sources = " and ".join(", ".join(name for name, used in helps.items() if used).rsplit(", ", 1))
     return [
@@ -152,7 +154,7 @@ def _reliability(results: Results) -> list[str]:
 
 def _factors(results: Results) -> list[str]:
     space, solution = results.space, results.space.solution
-    size = f"the means of {counted(len(space.stimuli), 'image')} on {counted(len(space.scales), 'scale')}"
+    size = factors.basis(space)
     if solution.method == SCALES_AS_AXES:
         return [f"No factors were extracted from {size}; the z-scored scales are the axes.", *solution.notes]
     shares = ", ".join(
@@ -163,17 +165,15 @@ def _factors(results: Results) -> list[str]:
     sentences = [
         f"The unit of analysis was the image: we factored the Pearson correlations of {size}.",
         *factors.adequacy(solution),
-        "Horn's parallel analysis (95th percentile of 1,000 random tables) supported "
+        f"Horn's parallel analysis (95th percentile of {DRAWS:,} random tables) supported "
         f"{counted(solution.supported, 'factor')}.",
         f"We extracted {solution.factors}{', a number that we chose,' * bool(space.options['factors'])} "
         f"by {METHODS[solution.method]}, with {rotation} rotation, "
         f"explaining {solution.explained.sum():.1%} of the variance ({shares}).",
-        f"Communalities were {reliability.span(solution.communalities)}.",
+        f"Communalities were {span(solution.communalities)}.",
     ]
     if solution.oblique:
-        sentences.append(
-            f"The factors' correlations were {reliability.span(solution.phi[np.triu_indices(solution.factors, 1)])}."
-        )
+        sentences.append(f"The factors' correlations were {span(solution.phi[np.triu_indices(solution.factors, 1)])}.")
     if solution.method != "pca" and not any("Heywood" in note for note in solution.notes):
         sentences.append("There was no Heywood case.")
     sentences += [*solution.notes, "Images were placed by regression (Thurstone) scores."]

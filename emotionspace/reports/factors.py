@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from emotionspace.stats.arrays import Floats
 from emotionspace.stats.solution import METHODS, SCALES_AS_AXES, Solution
 from jobs.errors import counted, listing
+
+from .numbers import shade, verdict
 
 if TYPE_CHECKING:  # a notebook reads the findings too, without Django
     from emotionspace.models import Bootstrap, Space
@@ -37,8 +40,7 @@ def headline(solution: Solution) -> str:
 
 
 def details(space: Space) -> list[str]:
-    solution = space.solution
-    size = f"the means of {counted(len(space.stimuli), 'image')} on {counted(len(space.scales), 'scale')}"
+    solution, size = space.solution, basis(space)
     if solution.method == SCALES_AS_AXES:
         return [f"With three scales or fewer there is nothing to reduce, so the coordinates are {size}, as z-scores."]
     rotation = "no" if solution.rotation == "none" else solution.rotation
@@ -50,10 +52,14 @@ def details(space: Space) -> list[str]:
     ]
 
 
+def basis(space: Space) -> str:
+    return f"the means of {counted(len(space.stimuli), 'image')} on {counted(len(space.scales), 'scale')}"
+
+
 def adequacy(solution: Solution) -> list[str]:
     if solution.kmo is None or not (test := solution.bartlett):
         return []
-    grade = next(word for limit, word in KMO_GRADES.items() if solution.kmo >= limit)
+    grade = verdict(solution.kmo, KMO_GRADES)
     p = "p < .001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
     return [
         f"Sampling adequacy is {grade} (KMO = {solution.kmo:.3f}), and Bartlett's test gives "
@@ -66,9 +72,9 @@ def stability(bootstrap: Bootstrap) -> str:
     if np.isnan(content.stability).any():
         return "Too few resamples of the images could be fitted, so the loadings have no intervals."
     shaky = [label for label, each in zip(bootstrap.space.labels, content.stability, strict=True) if each < STABLE]
-    verdict = f"{listing(shaky)} may come out differently with other images" if shaky else "every factor is stable"
+    finding = f"{listing(shaky)} may come out differently with other images" if shaky else "every factor is stable"
     return (
-        f"Over {content.draws:,} resamples of the images, {verdict} "
+        f"Over {content.draws:,} resamples of the images, {finding} "
         f"(the lowest mean congruence is {content.stability.min():.2f})."
     )
 
@@ -89,9 +95,9 @@ def scree(solution: Solution) -> dict[str, Any]:
     }
 
 
-def scale_order(solution: Solution) -> list[int]:
+def scale_order(loadings: Floats) -> list[int]:
     """The scales grouped by their strongest factor."""
-    size = np.abs(solution.loadings)
+    size = np.abs(loadings)
     return np.lexsort((-size.max(axis=1), size.argmax(axis=1))).tolist()
 
 
@@ -108,23 +114,18 @@ def loading_rows(space: Space, bootstrap: Bootstrap | None) -> list[dict[str, An
             "communality": solution.communalities[at],
             "kmo": None if solution.kmo_by_scale is None else solution.kmo_by_scale[at],
         }
-        for at in scale_order(solution)
+        for at in scale_order(solution.loadings)
     ]
 
 
 def correlation_rows(space: Space) -> list[dict[str, Any]]:
     """The lower triangle, in the order of the loadings."""
-    order = scale_order(space.solution)
+    order = scale_order(space.solution.loadings)
     r = space.solution.correlations[np.ix_(order, order)]
     return [
         {"scale": space.scales[scale].replace("|", " – "), "cells": [(each, shade(each)) for each in r[row, :row]]}
         for row, scale in enumerate(order)
     ]
-
-
-def shade(r: float) -> int:
-    """From 0 to 4, by the size of a loading or a correlation."""
-    return int(np.digitize(abs(np.nan_to_num(r)), [0.2, 0.4, 0.6, 0.8]))
 
 
 def _support(solution: Solution) -> str:

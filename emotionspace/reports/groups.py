@@ -7,8 +7,8 @@ import numpy as np
 from emotionspace.models import Comparison
 from jobs.errors import counted, listing
 
-from .factors import shade
-from .precision import span
+from .factors import scale_order
+from .numbers import shade, span, verdict
 
 # Lorenzo-Seva and ten Berge's readings of Tucker's congruence, by their lower limits.
 LIKENESS = {0.95: "the same", 0.85: "fairly similar", -np.inf: "different"}
@@ -84,10 +84,9 @@ def spaces(comparison: Comparison) -> dict[str, Any] | None:
     content = comparison.content
     if content.no_spaces:
         return None
-    size = np.abs(content.loadings).mean(axis=0)
     return {
         "factors": [
-            (name, each, next(word for limit, word in LIKENESS.items() if np.nan_to_num(each) >= limit))
+            (name, each, verdict(np.nan_to_num(each), LIKENESS))
             for name, each in zip(content.factors, content.congruence, strict=True)
         ],
         "rows": [
@@ -95,6 +94,6 @@ def spaces(comparison: Comparison) -> dict[str, Any] | None:
                 content.factored[at].replace("|", " – "),
                 [(each, shade(each)) for each in content.loadings[:, at].T.ravel()],
             )
-            for at in np.lexsort((-size.max(axis=1), size.argmax(axis=1)))
+            for at in scale_order(np.abs(content.loadings).mean(axis=0))
         ],
     }

@@ -10,6 +10,8 @@ from emotionspace.stats.reliability import FORMS
 from emotionspace.stats.saving import FEWEST_SCORED
 from jobs.errors import counted
 
+from .numbers import span, verdict
+
 # Koo and Li's words for an ICC, by their lower limits.
 VERDICTS = {0.9: "excellent", 0.75: "good", 0.5: "moderate", -np.inf: "poor"}
 AGREEMENT_BINS = 20
@@ -25,9 +27,7 @@ def headline(precision: Precision) -> str:
     icc = of_means(precision)[0]
     if np.isnan(icc).all():
         return "Reliability cannot be measured until several images have two ratings or more."
-    worst, best = (
-        next(word for limit, word in VERDICTS.items() if each >= limit) for each in (np.nanmin(icc), np.nanmax(icc))
-    )
+    worst, best = verdict(np.nanmin(icc), VERDICTS), verdict(np.nanmax(icc), VERDICTS)
     return f"The means' reliability is {worst if worst == best else f'{worst} to {best}'} (ICC {span(icc)})."
 
 
@@ -64,11 +64,6 @@ def outlook(forecast: Forecast) -> str:
     needed = counted(int(np.nanmax(forecast.needed)), "rating")
     rest = f"about {counted(forecast.raters, 'more rater')}" if forecast.raters else "every image has them"
     return f"{what.capitalize()} reach ±{margin:g} on every scale at {needed} an image: {rest}."
-
-
-def span(values: np.ndarray, places: int = 2) -> str:
-    low, high = (f"{each:z,.{places}f}".replace("-", "−") for each in (np.nanmin(values), np.nanmax(values)))
-    return low if low == high else f"{low} to {high}"
 
 
 def scale_rows(precision: Precision) -> list[dict[str, Any]]:

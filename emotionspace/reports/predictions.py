@@ -8,6 +8,8 @@ from emotionspace.models import Annotation
 from jobs.errors import counted, listing
 from surveys.reading.pairs import Poles
 
+from .numbers import verdict
+
 # What a held-out r is called, by its lower limit.
 VERDICTS = {0.85: "very good", 0.7: "good", 0.5: "rough", -1.0: "weak"}
 MOST_DOTS = 400
@@ -50,7 +52,7 @@ def details(annotation: Annotation, scales: list[Poles]) -> list[str]:
 def verdicts(annotation: Annotation) -> list[str]:
     content = annotation.content
     return [
-        next(word for limit, word in VERDICTS.items() if r >= limit) if works else "cannot be predicted"
+        verdict(r, VERDICTS) if works else "cannot be predicted"
         for r, works in zip(content.r, content.predictable, strict=True)
     ]
 

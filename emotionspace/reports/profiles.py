@@ -53,29 +53,20 @@ def _lines(study: Study, placed: Placed, row: int, grades: np.ndarray) -> list[d
     for at in np.flatnonzero(~np.isnan(placed.values[row])):
         n, mean = (placed.norms.n[row, at], placed.norms.mean[row, at]) if row < placed.rated else (0, np.nan)
         mean = mean if _shows_means(study) else np.nan
-        values = {
-            "mean": mean,
-            "estimate": placed.values[row, at],
-            "low": low[at],
-            "high": high[at],
-        }
+        values = {"mean": mean, "estimate": placed.values[row, at], "low": low[at], "high": high[at]}
         counts = np.histogram(grades[:, at][~np.isnan(grades[:, at])], bins, (start, end))[0]
         bars = [] if study.published_means or study.is_public_view else _bars(counts, lambda n: counted(n, "rating"))
         if predicted is not None and predicted.shape[1] == bins and at < len(predicted):
             bars = _bars(predicted[at], lambda share: f"{share:.0%}")
-        lines += [
-            values
-            | {"at": {name: along(value) for name, value in values.items()}}
-            | {
-                "poles": placed.norms.scales[at],
-                "n": int(n),
-                "is_guess": row >= placed.rated and not placed.predictable[at],
-            }
-            | {
-                "x": along(values["estimate"] if np.isnan(mean) else mean),
-                "bars": bars,
-            }
-        ]
+        line = {
+            "poles": placed.norms.scales[at],
+            "n": int(n),
+            "is_guess": row >= placed.rated and not placed.predictable[at],
+            "at": {name: along(value) for name, value in values.items()},
+            "x": along(values["estimate"] if np.isnan(mean) else mean),
+            "bars": bars,
+        }
+        lines.append(values | line)
     # The line that joins the scales is drawn in halves, each within its own row.
     for line, following in pairwise(lines):
         line["below"] = following["above"] = round((line["x"] + following["x"]) / 2, 2)

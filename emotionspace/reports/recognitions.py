@@ -8,6 +8,7 @@ import pandas as pd
 from emotionspace.models import Recognition
 from emotionspace.selectors.readings import Readings
 from jobs.errors import counted
+from surveys.selectors.public import FEWEST_ANSWERS
 
 WHAT = {
     "shares": "The shares of viewers by emotion",
@@ -80,7 +81,11 @@ def about_image(readings: Readings, stimulus: dict[str, Any], is_public: bool) -
         "confidence": None if np.isnan(confidence) else confidence,
         "tags": [name for name, (applies,) in readings.tags(ids).items() if applies],
     }
-    if not np.isnan(shares).all() and (n or readings.beats_chance("shares")) and not (is_public and 0 < n < 3):
+    if (
+        not np.isnan(shares).all()
+        and (n or readings.beats_chance("shares"))
+        and not (is_public and 0 < n < FEWEST_ANSWERS)
+    ):
         order = np.argsort(-shares, kind="stable")
         about |= {
             "votes": int(n),

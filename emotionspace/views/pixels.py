@@ -12,7 +12,7 @@ from emotionspace.extractors import classic
 from emotionspace.forms import AnnotationForm
 from emotionspace.recognition.ratings import FEWEST
 from emotionspace.reports import predictions as report
-from emotionspace.reports.factors import shade
+from emotionspace.reports.numbers import shade
 from emotionspace.selectors.annotations import annotation_of, last_annotated, required_annotation, suggested_stimuli
 from emotionspace.selectors.correlates import correlates
 from emotionspace.selectors.features import undescribed
