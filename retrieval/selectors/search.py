@@ -15,7 +15,7 @@ from retrieval.query import Term
 from retrieval.ranking import rank
 from retrieval.wishes import Wish
 from surveys.models import Study
-from surveys.reading.folders import NameIndex
+from surveys.reading.image_names import NameIndex
 from surveys.reading.text import fold
 
 from .catalogue import Catalogue

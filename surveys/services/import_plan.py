@@ -7,7 +7,7 @@ import pandas as pd
 
 from jobs.errors import Refusal, counted, listing
 from surveys.models import Participant, Stimulus, Study
-from surveys.reading.folders import NameIndex
+from surveys.reading.image_names import NameIndex
 from surveys.reading.pairs import Poles, align
 from surveys.reading.ranges import Range, settle_range
 from surveys.reading.ratings import Ratings, Source

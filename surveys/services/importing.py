@@ -15,7 +15,8 @@ from jobs.errors import Refusal, listing
 from jobs.progress import Progress, silent
 from surveys.grades import pack
 from surveys.models import Import, Participant, Response, Stimulus, Study
-from surveys.reading.folders import ImageFile, NameIndex, open_images
+from surveys.reading.folders import ImageFile, open_images
+from surveys.reading.image_names import NameIndex
 from surveys.reading.ratings import Source
 
 from .import_file import Options, Reading

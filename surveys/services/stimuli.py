@@ -13,7 +13,8 @@ from jobs.errors import Refusal, counted, listing
 from jobs.progress import Progress, silent
 from surveys import media
 from surveys.models import Participant, Response, Stimulus, Study
-from surveys.reading.folders import ImageFile, NameIndex, open_images
+from surveys.reading.folders import ImageFile, open_images
+from surveys.reading.image_names import NameIndex
 from surveys.reading.text import fold
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from jobs.errors import Refusal, counted, listing
 from surveys.reading.background import USUAL, pseudonym, safe_ids
 from surveys.reading.columns import NAMES, Choices, Role
-from surveys.reading.folders import file_name_in
+from surveys.reading.image_names import file_name_in
 from surveys.reading.table import Table
 from surveys.reading.text import fold, squeeze, tidy
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from jobs.errors import Refusal, listing
 from surveys.reading.columns import Role
-from surveys.reading.folders import NameIndex, file_name_in
+from surveys.reading.image_names import NameIndex, file_name_in
 from surveys.reading.numbers import MISSING, is_number
 from surveys.reading.table import Table, drop_unused, read_table
 from surveys.reading.text import fold
