@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from django.core.files.storage import default_storage
 from django.urls import reverse
 from PIL import Image
 
@@ -98,6 +99,6 @@ def test_robustness_is_tabled_without_clips_and_stores_no_degraded_features(affe
     assert f"held-out r is {table.r['clean', 0]:.2f} on clean images" in page and "JPEG, quality 5" in page
 
     for digest in study.stimuli.exclude(digest="").values_list("digest", flat=True):
-        media.default_storage.delete(media.location("display", digest))
+        default_storage.delete(media.location("display", digest))
     failed = signed_in.post(reverse("robustness", args=[study.pk]), {"features": "classic"}, follow=True).text
     assert "is damaged" in failed and Recognition.objects.filter(question="robustness").exists()

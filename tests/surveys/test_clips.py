@@ -132,7 +132,7 @@ def test_an_over_long_clip_is_refused_before_it_is_decoded(tmp_path):
 
 def test_without_the_extra_the_message_says_what_to_install(affectmap, make_study, tmp_path, monkeypatch):
     make_study()
-    monkeypatch.setattr(media, "find_spec", lambda name: None)
+    monkeypatch.setattr(media.intake, "find_spec", lambda name: None)
     assert "video extra; add it with: pip install av" in affectmap.refused(
         "add", "Test", write_clip(tmp_path / "a.mp4", flat(RED, 2))
     )

@@ -1,8 +1,7 @@
-"""The stored forms of an image or a clip, kept under its original's content hash."""
+"""Checking and rendering new images and clips, before storage gets them."""
 
 import hashlib
 import os
-import re
 import tempfile
 from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,86 +9,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Literal, get_args
+from typing import get_args
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from jobs.errors import Refusal
 from jobs.progress import Progress
+from surveys.reading import limits
+from surveys.reading.folders import ImageFile
 
-from .models import Stimulus
-from .reading import limits
-from .reading.folders import ImageFile
+from .storage import Form, location
 
-Form = Literal["original", "display", "thumbnail"]
 FILE_FIELDS = ["digest", "media_type", "colour", "seconds"]  # of a stimulus, in the order of Staged
-BLOCK = 2**18
-
-
-def location(form: Form, digest: str) -> str:
-    return f"{form}/{digest[:2]}/{digest}"
-
-
-def read(form: Form, digest: str) -> bytes:
-    with opened(form, digest) as file:
-        return file.read()
-
-
-def opened(form: Form, digest: str) -> IO[bytes]:
-    return default_storage.open(location(form, digest))
-
-
-def original_suffix(stimulus: Stimulus) -> str:
-    from PIL import Image
-
-    from .reading.renditions import FORMATS
-
-    with opened("original", stimulus.digest) as file:
-        if stimulus.is_clip:  # by its first bytes; QuickTime's and MP4's are read alike
-            return {b"RIFF": ".avi", b"\x1aE\xdf\xa3": ".mkv"}.get(file.read(4), ".mp4")
-        return "." + str(Image.open(file, formats=FORMATS).format).lower().replace("mpo", "jpeg")
-
-
-def respond(request: HttpRequest, stimulus: Stimulus, form: Literal["display", "thumbnail"]) -> HttpResponseBase:
-    """The picture as an HTTP response that names no file, and that shared caches must not keep."""
-    media_type = stimulus.media_type if form == "display" else "image/jpeg"
-    headers = {"Cache-Control": "private, max-age=86400", "Content-Type": media_type}
-    if form == "display" and stimulus.is_clip:
-        return _in_parts(request, location(form, stimulus.digest), headers)
-    return HttpResponse(read(form, stimulus.digest), headers=headers)
-
-
-def _in_parts(request: HttpRequest, name: str, headers: dict[str, str]) -> HttpResponseBase:
-    """A player seeks by asking for a range of bytes, and Safari plays nothing without."""
-    size, asked = (
-        default_storage.size(name),
-        re.fullmatch(r"bytes=(\d{1,15})-(\d{0,15})", request.headers.get("Range", "")),
-    )
-    start, end = (int(asked[1]), min(size, int(asked[2] or size) + 1)) if asked else (0, size)
-    if start >= end:
-        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
-
-    def blocks() -> Iterator[bytes]:
-        with default_storage.open(name) as file:
-            if hasattr(file, "obj"):  # in a bucket, where seeking would fetch all of it
-                yield from file.obj.get(Range=f"bytes={start}-{end - 1}")["Body"].iter_chunks(BLOCK)
-                return
-            file.seek(start)
-            for at in range(start, end, BLOCK):
-                yield file.read(min(BLOCK, end - at))
-
-    headers |= {"Accept-Ranges": "bytes", "Content-Length": str(end - start)}
-    headers |= {"Content-Range": f"bytes {start}-{end - 1}/{size}"} if asked else {}
-    return StreamingHttpResponse(blocks(), status=206 if asked else 200, headers=headers)
-
-
-def delete_unused(digests: set[str]) -> None:
-    for digest in digests - set(Stimulus.objects.values_list("digest", flat=True)) - {""}:
-        for form in get_args(Form):
-            default_storage.delete(location(form, digest))
 
 
 @dataclass(frozen=True)
@@ -137,7 +70,7 @@ class Staging:
             return Staged(problem=str(refusal))
 
     def _check_still(self, file: ImageFile, known: dict[str, Staged]) -> Staged:
-        from .reading.renditions import render  # the web process has no other use for Pillow
+        from surveys.reading.renditions import render  # the web process has no other use for Pillow
 
         limits.check_size(str(file.path), file.size, limits.IMAGE_BYTES)
         data = b"".join(file.blocks())
@@ -150,11 +83,11 @@ class Staging:
         return Staged(digest, renditions.media_type, renditions.colour)
 
     def _check_clip(self, file: ImageFile, known: dict[str, Staged]) -> Staged:
-        from .reading.renditions import miniature
+        from surveys.reading.renditions import miniature
 
         limits.check_size(str(file.path), file.size, limits.CLIP_BYTES)
         require_video(f"“{file.path}” is a clip")
-        from .reading.clips import transcode
+        from surveys.reading.clips import transcode
 
         with tempfile.TemporaryDirectory(dir=self.folder.parent) as scratch:
             original, display, thumbnail = (Path(scratch, form) for form in get_args(Form))
