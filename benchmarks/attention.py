@@ -6,9 +6,7 @@ fold's winner is chosen inside its training folds. Brackets hold 95% bootstrap i
 The paintings and their votes are by Machajdik and Hanbury 2010.
 """
 
-import argparse
 import io
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -19,6 +17,8 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from benchmarks.labelled_images import LabelledImages, votes
+from benchmarks.options import data_parser
+from benchmarks.printing import header, interval, row
 from emotionspace.recognition.attention import AttentionNetwork, emotion_question, map_estimator
 from emotionspace.recognition.attention.question import DRAWN
 from emotionspace.recognition.contest import Candidate, Inputs, Question, choose, fitted, hold_contest
@@ -29,19 +29,8 @@ from emotionspace.recognition.words import read_words
 from emotionspace.stats.arrays import Floats
 from emotionspace.vision import classic, encoder, regions
 
-FOLDS, RESAMPLES = 10, 1000
+FOLDS = 10
 HIDDEN = 10  # regions, a fifth of the image
-
-
-def interval(figures: Floats, form: str) -> str:
-    """The mean of what is not NaN, and its interval."""
-    known = figures[~np.isnan(figures)]
-    if not len(known):
-        return "none"
-    low, high = np.quantile(
-        np.random.default_rng(0).choice(known, (RESAMPLES, len(known))).mean(axis=1), [0.025, 0.975]
-    )
-    return f"{known.mean():{form}} [{low:{form}}, {high:{form}}]"
 
 
 def region_rows(data: LabelledImages, path: Path) -> Features:
@@ -68,16 +57,15 @@ def compare(
         winners.append(models["AffectMap"].name)
         networks.append(models[DRAWN].estimator)
 
-    print("| Method |", " | ".join(measure.name for measure in question.measures), "|\n|---|---|---|---|")
+    header("Method", *(measure.name for measure in question.measures))
     for name, probabilities in predicted.items():
         figures = (
             interval(m.of(data.Y, probabilities), ".1%" if m.higher_is_better else ".3f") for m in question.measures
         )
-        print(f"| {name} |", " | ".join(figures), "|")
-    print("| Target | | 45% | 82% |\n")
-    print(
-        "Winners:", "; ".join(f"{name} in {count} folds" for name, count in Counter(winners).most_common()), flush=True
-    )
+        row(name, *figures)
+    row("Target", "", "45%", "82%")
+    tally = "; ".join(f"{name} in {count} folds" for name, count in Counter(winners).most_common())
+    print(f"\nWinners: {tally}", flush=True)
     return networks
 
 
@@ -100,7 +88,7 @@ def faithfulness(networks: Sequence[AttentionNetwork], X: Features, data: Labell
     image's attention is the control for that.
     """
     encode, rng, rows = regions.RegionEncoder().encode, np.random.default_rng(0), sample(len(X), most, 0)
-    maps = np.array([networks[row % FOLDS].attention(X[[row]])[0] for row in rows])
+    maps = np.array([networks[at % FOLDS].attention(X[[at]])[0] for at in rows])
     priorities = {
         "The most attended": maps,
         "Random": rng.random(maps.shape),
@@ -109,25 +97,21 @@ def faithfulness(networks: Sequence[AttentionNetwork], X: Features, data: Labell
         "The least attended": -maps,
     }
     moved = np.empty((len(priorities), len(rows)))
-    for index, row in enumerate(rows):
-        hidden = encode([hide(data.files[row].read_bytes(), priority[index]) for priority in priorities.values()])
-        probabilities = networks[row % FOLDS].predict_proba(np.vstack([X[row], hidden]))
+    for index, at in enumerate(rows):
+        hidden = encode([hide(data.files[at].read_bytes(), priority[index]) for priority in priorities.values()])
+        probabilities = networks[at % FOLDS].predict_proba(np.vstack([X[at], hidden]))
         moved[:, index] = np.abs(probabilities[1:] - probabilities[0]).sum(axis=1) / 2
 
-    print(
-        f"\n| {HIDDEN} regions hidden, in {len(rows)} images | Movement | The attended move it further by | In images |"
-    )
-    print("|---|---|---|---|")
+    title = f"{HIDDEN} regions hidden, in {len(rows)} images"
+    header(title, "Movement", "The attended move it further by", "In images")
     for name, movement in zip(priorities, moved, strict=True):
         gain = moved[0] - movement
-        versus = f"{interval(gain, '.3f')} | {np.mean(gain > 0):.0%}" if gain.any() else "|"
-        print(f"| {name} | {interval(movement, '.3f')} | {versus} |")
+        versus = (interval(gain), f"{np.mean(gain > 0):.0%}") if gain.any() else ("", "")
+        row(name, interval(movement), *versus)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds abstract/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
+    parser = data_parser(__doc__, "abstract/")
     parser.add_argument("--hide", type=int, default=140, help="how many images the faithfulness is measured on")
     arguments = parser.parse_args()
     data = votes(arguments.data / "abstract", arguments.cache)
@@ -140,7 +124,7 @@ def main() -> None:
     map_estimator(words).fit(X, data.Y)
     print(
         f"The whole contest and the map took {time.perf_counter() - start:.0f} s on {len(X)} images. Its own report: "
-        f"top emotion {contest.nested[1]:.1%}, polarity {contest.nested[2]:.1%}.\n"
+        f"top emotion {contest.nested[1]:.1%}, polarity {contest.nested[2]:.1%}."
     )
     ablations = [
         Candidate(f"{DRAWN}, without the text tower", map_estimator(), "regions"),

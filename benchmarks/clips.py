@@ -14,6 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.filming import ENTRIES, MOTIONS, film, take
+from benchmarks.printing import header, row
 from emotionspace.recognition.contest import Candidate, fitted
 from emotionspace.recognition.motion import WORDS, MotionWords, boosting_candidate
 from emotionspace.recognition.scenes.baselines import FeatureMachine
@@ -47,7 +48,7 @@ def coverage(images: list[Path], rng: np.random.Generator) -> None:
     entries = np.array([shot.entry for _, shots in films for shot in shots])
     print(f"{FILMS} films, {len(entries)} shots, {frames:,} frames")
     kinds = [f"After a {entry} ({np.sum(entries == entry)})" for entry in ENTRIES]
-    _header("Rule", "Shots covered", "Keyframes", "Of the frames", "In a transition", *kinds)
+    header("Rule", "Shots covered", "Keyframes", "Of the frames", "In a transition", *kinds)
     for name, rule in RULES.items():
         chosen = [(rule(course), shots) for course, shots in films]
         inside = np.array(
@@ -55,7 +56,7 @@ def coverage(images: list[Path], rng: np.random.Generator) -> None:
         )
         count, covered = sum(len(keys) for keys, _ in chosen), inside > 0
         by_entry = [covered[entries == entry].sum() for entry in ENTRIES]
-        _row(name, f"{covered.mean():.1%}", count, f"{count / frames:.1%}", count - inside.sum(), *by_entry)
+        row(name, f"{covered.mean():.1%}", count, f"{count / frames:.1%}", count - inside.sum(), *by_entry)
 
 
 def separation(images: list[Path], rng: np.random.Generator) -> None:
@@ -81,45 +82,35 @@ def separation(images: list[Path], rng: np.random.Generator) -> None:
         for each, candidate in zip(predicted, candidates, strict=True):
             each[test] = fitted(candidate, {"features": X[~test]}, Y[~test]).estimator.predict_proba(X[test])
     print(f"\n{len(Y)} clips of {IMAGES} images; chance is {1 / len(MOTIONS):.1%}")
-    _header("Method", "Accuracy", "Brier score", *MOTIONS)
+    header("Method", "Accuracy", "Brier score", *MOTIONS)
     for each, candidate in zip(predicted, candidates, strict=True):
         right = accuracy(Y, each)
         by_motion = [f"{share:.0%}" for share in right @ Y / IMAGES]
-        _row(candidate.name, f"{right.mean():.1%}", f"{brier(Y, each).mean():.3f}", *by_motion)
+        row(candidate.name, f"{right.mean():.1%}", f"{brier(Y, each).mean():.3f}", *by_motion)
 
 
 def speed(images: list[Path], rng: np.random.Generator) -> None:
     file, shots = film(images, 8, HD, 30, rng)
     seconds = shots[-1].end
     print(f"\n{seconds:.0f} s of 720p at 30 frames a second, {8e-6 * len(file.getvalue()) / seconds:.1f} Mbit/s")
-    _header("Step", "Times real time, by the clock", "By processor time")
+    header("Step", "Times real time, by the clock", "By processor time")
     for step in (keyframes, motion_points):
-        _row(step.__name__, *(f"{seconds / spent:.1f}" for spent in _timed(step, file)))
+        row(step.__name__, *(f"{seconds / spent:.1f}" for spent in _timed(step, file)))
     waits = [_timed(next, stills(file, [at], 320))[0] for at in rng.uniform(0, seconds, 20)]
     print(f"\nOne still: median {1000 * np.median(waits):.0f} ms, longest {1000 * max(waits):.0f} ms")
 
 
 def listing(clips: list[Path]) -> None:
-    _header("Clip", "Keyframes, s", "Motion points")
+    header("Clip", "Keyframes, s", "Motion points")
     for clip in clips:
         with clip.open("rb") as file:
-            _row(clip.name, ", ".join(f"{key:.2f}" for key in keyframes(file)), len(motion_points(file)))
+            row(clip.name, ", ".join(f"{key:.2f}" for key in keyframes(file)), len(motion_points(file)))
 
 
 def _timed(step: Callable[..., object], argument: object) -> tuple[float, float]:
     clock, processor = time.perf_counter(), time.process_time()
     step(argument)
     return time.perf_counter() - clock, time.process_time() - processor
-
-
-def _header(*cells: str) -> None:
-    print()
-    _row(*cells)
-    _row(*["---"] * len(cells))
-
-
-def _row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def main() -> None:

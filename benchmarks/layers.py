@@ -7,14 +7,12 @@ is ours, from their names alone.
 The ratings are by Kurdi, Lozano and Banaji 2017, Brielmann and Pelli 2019 (beauty), and Filip et al. 2025.
 """
 
-import argparse
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.options import data_parser
 from benchmarks.predicting import FOLDS
 from benchmarks.rated_images import RatedImages, load
 from emotionspace.recognition.duplicates import near_duplicates
@@ -52,10 +50,7 @@ def show(labels: list[str], measures: Floats) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds oasis/ and materials/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
-    arguments = parser.parse_args()
+    arguments = data_parser(__doc__, "oasis/ and materials/").parse_args()
     materials, oasis = (load(arguments.data / name, arguments.cache) for name in ("materials", "oasis"))
     embed = TextEncoder().encode
     measure("materials, encoder", materials, MATERIALS, materials.views, read_words(materials.ratings.scales, embed))

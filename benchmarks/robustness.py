@@ -7,8 +7,6 @@ Brackets hold 95% bootstrap intervals over the sample. The change is from the im
 The ratings are by Kurdi, Lozano and Banaji 2017, Brielmann and Pelli 2019 (beauty), and Filip et al. 2025.
 """
 
-import argparse
-import tempfile
 import zlib
 from functools import partial
 from pathlib import Path
@@ -16,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.options import data_parser
 from benchmarks.predicting import FOLDS
 from benchmarks.rated_images import load
 from emotionspace.extractors import extractors_for
@@ -60,10 +59,7 @@ def measure(folder: Path, cache: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds oasis/ and materials/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
-    arguments = parser.parse_args()
+    arguments = data_parser(__doc__, "oasis/ and materials/").parse_args()
     for name in ("oasis", "materials"):
         measure(arguments.data / name, arguments.cache)
 

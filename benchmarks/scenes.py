@@ -7,15 +7,15 @@ Brackets hold 95% bootstrap intervals over images. Times are processor seconds, 
 The scenes are by Oliva and Torralba 2001, and the paintings' votes by Machajdik and Hanbury 2010.
 """
 
-import argparse
-import tempfile
 import time
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.labelled_images import LabelledImages, scenes, votes
+from benchmarks.options import data_parser
+from benchmarks.printing import header, interval, row
 from emotionspace.recognition.contest import Candidate, Contest, Inputs, Question, choose, fitted, hold_contest
 from emotionspace.recognition.duplicates import near_duplicates
 from emotionspace.recognition.scenes import applies, category_question, tag_question, tags_of
@@ -27,7 +27,8 @@ from emotionspace.stats.arrays import Floats, Mask
 from emotionspace.vision import classic, patches
 from emotionspace.vision.encoder import TextEncoder
 
-FOLDS, RESAMPLES = 10, 2000
+FOLDS = 10
+_interval = partial(interval, resamples=2000)
 
 ABLATIONS = [
     Candidate("Classic features and SVM", FeatureMachine(classic.VIEWS)),
@@ -50,19 +51,19 @@ def categories(data: LabelledImages) -> None:
     question, train, truth = category_question(data.views, words), data.train, data.Y[~data.train]
     contest = _timed_contest(question, inputs, data, train)
     # The target for visual words is held to the one that cross-validation prefers, not to the best on the test.
-    briers = {each.name: row[0] for each, row in zip(question.candidates, contest.scores, strict=True)}
+    briers = {each.name: scores[0] for each, scores in zip(question.candidates, contest.scores, strict=True)}
     visual = min((each for each in question.candidates if each.source == "patches"), key=lambda each: briers[each.name])
     rows = [
         contest.winner._replace(name=f"AffectMap ({contest.winner.name}); target .96"),
         visual._replace(name=f"Visual words alone ({visual.name}); target .80"),
     ]
-    _header("Method", "Accuracy", "Brier score", "Mean confidence", "Training, s")
+    header("Method", "Accuracy", "Brier score", "Mean confidence", "Training, s")
     right = {}
     for candidate in rows + question.candidates + ABLATIONS:
         predicted, seconds = _predicted(candidate, inputs, data.Y, train)
         right[candidate.name] = accuracy(truth, predicted)
         figures = _interval(right[candidate.name]), _interval(brier(truth, predicted))
-        _row(candidate.name, *figures, f"{predicted.max(axis=1).mean():.3f}", f"{seconds:.1f}")
+        row(candidate.name, *figures, f"{predicted.max(axis=1).mean():.3f}", f"{seconds:.1f}")
     print()
     for first, second in COMPARED:
         print(f"{first} less {second}: accuracy {_interval(right[first] - right[second])}")
@@ -79,9 +80,9 @@ def tags(data: LabelledImages) -> None:
         for index, candidate in enumerate([winner, *question.candidates]):
             predicted[index, test], taken = _predicted(candidate, inputs, Y, ~test)
             seconds[index] += taken / FOLDS
-    _header("Method", *(measure.name for measure in question.measures), "Training, s")
+    header("Method", *(measure.name for measure in question.measures), "Training, s")
     for name, each, taken in zip(names, predicted, seconds, strict=True):
-        _row(name, *(_interval(measure.of(Y, each)) for measure in question.measures), f"{taken:.2f}")
+        row(name, *(_interval(measure.of(Y, each)) for measure in question.measures), f"{taken:.2f}")
     precision = {name: question.measures[0].of(Y, each) for name, each in zip(names, predicted, strict=True)}
     gain = precision["Affective-pLSA and ML-KNN"] - precision["pLSA and ML-KNN"]
     print(f"\nPairs of words less single words: average precision {_interval(gain)}")
@@ -117,28 +118,8 @@ def _rows(inputs: Inputs, rows: Mask) -> Inputs:
     return {source: X[rows] for source, X in inputs.items()}
 
 
-def _interval(values: Floats) -> str:
-    values = values[~np.isnan(values)]
-    means = np.random.default_rng(0).choice(values, (RESAMPLES, len(values))).mean(axis=1)
-    low, high = np.quantile(means, [0.025, 0.975])
-    return f"{values.mean():.3f} [{low:.3f}, {high:.3f}]"
-
-
-def _header(*cells: str) -> None:
-    print()
-    _row(*cells)
-    _row(*["---"] * len(cells))
-
-
-def _row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds scenes/ and abstract/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
-    arguments = parser.parse_args()
+    arguments = data_parser(__doc__, "scenes/ and abstract/").parse_args()
     categories(scenes(arguments.data / "scenes", arguments.cache))
     tags(votes(arguments.data / "abstract", arguments.cache))
 

@@ -6,8 +6,6 @@ every choice happens inside the training folds. Brackets hold 95% bootstrap inte
 The votes are by Machajdik and Hanbury 2010; the ratings by Kurdi, Lozano and Banaji 2017, and Brielmann and Pelli 2019.
 """
 
-import argparse
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -19,7 +17,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.labelled_images import LabelledImages, votes
-from benchmarks.predicting import FOLDS, RESAMPLES, show
+from benchmarks.options import data_parser
+from benchmarks.predicting import FOLDS, show
+from benchmarks.printing import header, interval, row
 from benchmarks.rated_images import load
 from emotionspace.recognition.agreement import correlations
 from emotionspace.recognition.contest import Candidate, choose, fitted, hold_contest
@@ -46,12 +46,6 @@ def ablations(views: dict[str, slice]) -> list[Candidate]:
     ]
 
 
-def mean_with_interval(values: Floats) -> str:
-    resampled = np.random.default_rng(0).choice(values, (RESAMPLES, len(values))).mean(axis=1)
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    return f"{values.mean():.3f} [{low:.3f}, {high:.3f}]"
-
-
 def show_method(name: str, data: LabelledImages, train: Callable[[Mask], Candidate]) -> list[str]:
     """Print a row of the table, and return the name of what was fitted in each fold."""
     shares, names, start = np.empty(data.Y.shape), [], time.perf_counter()
@@ -64,7 +58,7 @@ def show_method(name: str, data: LabelledImages, train: Callable[[Mask], Candida
     winner, signs = data.Y[clear].argmax(axis=1), polarities(data.labels)
     figures = [measure.of(data.Y, shares) for measure in MEASURES]
     figures += [shares[clear].argmax(axis=1) == winner, np.sign(shares[clear] @ signs) == signs[winner]]
-    print(f"| {name} | {' | '.join(map(mean_with_interval, figures))} | {seconds:.1f} |", flush=True)
+    row(name, *map(interval, figures), f"{seconds:.1f}")
     return names
 
 
@@ -79,9 +73,8 @@ def paintings(folder: Path, cache: Path) -> None:
     def alone(candidate: Candidate, rows: Mask) -> Candidate:
         return fitted(candidate, {"features": X[rows]}, Y[rows])
 
-    print(f"{folder.name}: {len(X)} images; targets: KL .40, and where one emotion wins, top .45 and polarity .82\n")
-    columns = ["Method", *(measure.name for measure in MEASURES), "Top emotion", "Polarity", "Seconds to train"]
-    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    print(f"{folder.name}: {len(X)} images; targets: KL .40, and where one emotion wins, top .45 and polarity .82")
+    header("Method", *(measure.name for measure in MEASURES), "Top emotion", "Polarity", "Seconds to train")
     winners = show_method("AffectMap", data, contest)
     for candidate in question.candidates + ablations(data.views):
         show_method(candidate.name, data, partial(alone, candidate))
@@ -132,10 +125,7 @@ def grades(folder: Path, cache: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds abstract/ and oasis/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
-    arguments = parser.parse_args()
+    arguments = data_parser(__doc__, "abstract/ and oasis/").parse_args()
     paintings(arguments.data / "abstract", arguments.cache)
     grades(arguments.data / "oasis", arguments.cache)
 
