@@ -1,4 +1,4 @@
-"""The examples of the README and the manual run, on a small drawn study."""
+"""The examples of the README and the manual run, on a small drawn study, and their links resolve."""
 
 import re
 import shlex
@@ -31,6 +31,22 @@ def commands(page, *languages):
     lines = "\n".join(blocks(page, *languages)).replace("\\\n", "").splitlines()
     found = (re.fullmatch(r"(?:\w+=\S+ )*affectmap (.*)", line) for line in lines)
     return [shlex.split(each[1], comments=True) for each in found if each]
+
+
+def prose(path):
+    return re.sub(r"^```.*?^```", "", path.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(path), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def resolves(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 def options_of(command):
@@ -76,7 +92,7 @@ def files(tmp_path, monkeypatch):
 
 @pytest.fixture
 def study(affectmap, owner, files):
-    """Imports the study that a page takes for granted."""
+    """Imports a study that a page takes for granted. Any other word is no study's name."""
 
     def prepare(name):
         if name == "fabrics":
@@ -95,8 +111,9 @@ def test_a_pages_commands_run(affectmap, study, page):
     """The encoder is slow, so only the README's run with it, and the others with the classic features."""
     if page == "README.md" and not weights.is_ready():
         pytest.skip("needs the encoder's weights; `affectmap annotate` fetches them")
-    if (first := EXAMPLES[page][0])[0] != "import":
-        study(*first[1:2] or [""])
+    if EXAMPLES[page][0][0] != "import":
+        for name in sorted({name for words in EXAMPLES[page] for name in words[1:2]}):
+            study(name)
     for words in EXAMPLES[page]:
         is_saved = words[-2:-1] == [">"]
         quicker = ["--features", "classic"] * (page != "README.md" and "--features" in options_of(words[0]))
@@ -108,6 +125,12 @@ def test_a_pages_commands_run(affectmap, study, page):
 def test_a_pages_commands_and_options_exist(page):
     for name, *words in commands(page, "sh", ""):
         assert set(re.findall(r"--[a-z-]+", " ".join(words))) <= options_of(name)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_pages_relative_links_resolve(page):
+    links = re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(ROOT / page))
+    assert [link for link in links if not resolves(link, ROOT / page)] == []
 
 
 def test_the_python_examples_run(files, server, owner, monkeypatch):
