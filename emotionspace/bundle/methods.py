@@ -92,15 +92,17 @@ def _task(study: Study) -> list[str]:
         else "Each participant"
     )
     dealt = min(design.per_participant, len(norms.stimuli) + len(norms.unrated))
-    sentences.append(
-        f"{who} was dealt up to {counted(dealt, 'image')}, the least rated first. The order of the "
-        "images and of the scales, and the side of each pole, varied between participants."
-    )
-    extras = [
-        counted(n, noun)
-        for n, noun in ((design.checks, "instructed attention check"), (design.repeats, "repeated image"))
-        if n
+    sides = ", and the side of each pole," * any(poles.low for poles in norms.scales)
+    sentences += [
+        f"{who} was dealt up to {counted(dealt, 'image')}, the least rated first.",
+        f"The order of the images{' and of the scales' * (len(norms.scales) > 1)}{sides} varied between participants.",
     ]
+    # As they are dealt: checks are answered on the scales, and no image comes a third time.
+    held = {
+        "instructed attention check": design.checks * bool(norms.scales),
+        "repeated image": min(design.repeats, dealt),
+    }
+    extras = [counted(n, noun) for noun, n in held.items() if n]
     sentences += [f"A run also held {' and '.join(extras)}, which do not enter the norms."] * bool(extras)
     sentences += [f"Each image was shown for {design.viewing_seconds or 0:g} s."] * bool(design.viewing_seconds)
     if study.stimuli.exclude(seconds=None).exists():
@@ -142,12 +144,16 @@ def _reliability(results: Results) -> list[str]:
     )
     if not np.isnan(content.split_half[0]).all():
         sentences.append(f"Split-half reliability (Spearman–Brown) was {span(content.split_half[0], 3)}.")
-    helps = {"the raters": True, "the other scales": len(content.scales) > 1, "image features": content.pixels}
+    helps = {
+        "the raters": content.people,
+        "the other scales": len(content.scales) > 1,
+        "image features": content.pixels,
+    }
     sources = " and ".join(", ".join(name for name, used in helps.items() if used).rsplit(", ", 1))
     return [
         *sentences,
-        f"Beside the means we give pooled estimates, from an empirical Bayes model of {sources}; they enter no test "
-        "and no factor analysis.",
+        f"Beside the means we give pooled estimates, from an empirical Bayes model{f' of {sources}' * bool(sources)}; "
+        "they enter no test and no factor analysis.",
         *[reliability.saving(content.savings)] * bool(content.savings),
     ]
 

@@ -15,11 +15,14 @@ from django.urls import reverse
 from django.utils import timezone
 from numpy.testing import assert_allclose
 
+from emotionspace.bundle.methods import paragraphs
 from emotionspace.models import Space
+from emotionspace.services.results import Results
 from jobs.files import delete_old_files
 from jobs.models import Job
-from surveys.models import Study
+from surveys.models import Response, Study
 from surveys.services.participation import exclude
+from tests.participant import Visitor
 from tests.samples import panel_ratings
 
 
@@ -126,6 +129,41 @@ def test_the_methods_hold_this_studys_numbers(affectmap, import_panel, unpacked)
         drawing = ElementTree.parse(folder / f"results/figures/{name}.svg")
         assert drawing.findall(".//{*}text") and not drawing.findall(".//{*}image")
         assert (folder / f"results/figures/{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("scales", "varied", "held"),
+    [
+        (
+            ["cold|warm", "soft|hard"],
+            " and of the scales, and the side of each pole,",
+            "2 instructed attention checks and ",
+        ),
+        (["cold|warm"], ", and the side of each pole,", "2 instructed attention checks and "),
+        (["pleasant", "exciting"], " and of the scales", "2 instructed attention checks and "),
+        ([], "", ""),
+    ],
+)
+def test_the_methods_describe_the_run_that_was_dealt(make_study, scales, varied, held):
+    study = make_study(images=4, scales=scales, emotions=["joy", "fear"], checks=2, repeats=9)
+    Visitor(study).agree().rate(extra={"emotion": 0})
+    kinds = [kind for kind, _ in study.participants.get().plan]
+    assert (kinds.count(Response.Kind.CHECK), kinds.count(Response.Kind.REPEAT)) == (2 * bool(held), 4)
+    methods = " ".join(paragraphs(Results(study)))
+    assert f"The order of the images{varied} varied between participants." in methods
+    assert f"A run also held {held}4 repeated images," in methods
+
+
+@pytest.mark.parametrize(
+    ("dropped", "sources"), [([], "the raters and the other scales"), (["rater"], "the other scales")]
+)
+def test_the_methods_pool_by_raters_only_if_they_are_known(affectmap, owner, tmp_path, dropped, sources):
+    rows = [(rater, f"{image}.png", scale) for rater in range(6) for image in range(12) for scale in ("calm", "warm")]
+    ratings = pd.DataFrame(rows, columns=["rater", "image", "scale"])
+    ratings["rating"] = np.random.default_rng(0).integers(1, 6, len(rows))
+    ratings.drop(columns=dropped).to_csv(tmp_path / "ratings.csv", index=False)
+    affectmap("import", "Panel", tmp_path / "ratings.csv")
+    assert f"an empirical Bayes model of {sources};" in " ".join(paragraphs(Results(Study.objects.get())))
 
 
 def test_an_analysis_that_is_out_of_date_is_run_again_for_the_download_alone(affectmap, import_panel, unpacked):
