@@ -16,7 +16,10 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
-from .annotating import build, measure
+from affectmap.startup import start_django
+
+from .large_study import write_study
+from .scaling import commands
 from .servers import affectmap_server
 
 PICTURES = 200
@@ -124,11 +127,12 @@ if __name__ == "__main__":
     parser.add_argument("--unrated", type=int, default=99_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["AFFECTMAP_DATA"] = scratch
-        build(Path(scratch), options.rated, 0)
-        measure("analyse", "Large")
+        os.environ["AFFECTMAP_DATA"] = str((folder := Path(scratch)) / "data")
+        write_study(folder, options.rated)
+        list(commands(folder, ["import S ratings.csv", "analyse S"]))
+        start_django()
         add_predicted(options.unrated)
         add_pictures()
-        measure("map", "Large", file := f"{scratch}/map.html")
-        print(f"Offline file: {Path(file).stat().st_size / 1e6:.1f} MB")
+        seconds = next(commands(folder, ["map S map.html"]))[1]
+        print(f"Offline file: {(folder / 'map.html').stat().st_size / 1e6:.1f} MB in {seconds:.1f} s")
         run()
