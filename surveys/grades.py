@@ -22,6 +22,9 @@ def pack(rows: ArrayLike) -> list[bytes]:
 def unpack(stored: Sequence[bytes], scales: int) -> NDArray[np.float64]:
     """A matrix with a row per response and a column per scale."""
     lengths = np.fromiter(map(len, stored), np.intp, len(stored)) // GRADE.itemsize
+    values = np.frombuffer(bytearray().join(stored), GRADE)
+    if (lengths == scales).all():
+        return values.reshape(len(stored), scales)
     matrix = np.full((len(stored), max(scales, lengths.max(initial=0))), np.nan)
-    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = np.frombuffer(b"".join(stored), GRADE)
+    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = values
     return matrix[:, :scales]

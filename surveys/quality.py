@@ -23,30 +23,30 @@ def agreement(participant: pd.Series, stimulus: pd.Series, grades: NDArray[np.fl
     Both are centred per participant and scale, so that neither a bias nor a pair's direction matters.
     Someone who never varies their grade gets 0.
     """
-    line, scale = np.nonzero(~np.isnan(grades))
-    own, weight = grades[line, scale], counts.to_numpy(float)[line]
-    who, ids = pd.factorize(participant.to_numpy()[line])
-    cell = pd.factorize(stimulus.to_numpy()[line])[0] * grades.shape[1] + scale
-    n = np.bincount(cell, weight)[cell] - weight
-    total = np.bincount(cell, own * weight)[cell] - own * weight
-    enough = n >= FEWEST_OTHERS
-    who, column = who[enough], (who * grades.shape[1] + scale)[enough]
-    x, y = (
-        v - np.bincount(column, v)[column] / np.bincount(column)[column]
-        for v in (own[enough], total[enough] / n[enough])
-    )
-    xy, xx, yy = (np.bincount(who, product, len(ids)).astype(float) for product in (x * y, x * x, y * y))
+    (people, ids), images = pd.factorize(participant), pd.factorize(stimulus)[0]
+    xy, xx, yy, compared = sums = np.zeros((4, len(ids)))
+    for column in grades.T:
+        rows = np.flatnonzero(~np.isnan(column))
+        others = _mean_of_others(images[rows], column[rows], counts.to_numpy()[rows])
+        known = ~np.isnan(others)
+        who = people[rows[known]]
+        x, y = (v - np.bincount(who, v)[who] / np.bincount(who)[who] for v in (column[rows[known]], others[known]))
+        sums += [np.bincount(who, product, len(ids)) for product in (x * y, x * x, y * y, None)]
     r = np.divide(xy, np.sqrt(xx * yy), out=np.zeros(len(ids)), where=xx * yy > 1e-12)
-    return pd.Series(r, ids).where((np.bincount(who, minlength=len(ids)) >= FEWEST_GRADES) & (yy > 1e-12))
+    return pd.Series(r, ids).where((compared >= FEWEST_GRADES) & (yy > 1e-12))
+
+
+def _mean_of_others(image: NDArray[np.intp], own: NDArray[np.float64], counts: NDArray[np.bool_]) -> np.ndarray:
+    n, total = (np.bincount(image, each)[image] - each for each in (counts, own * counts))
+    return total / np.where(n >= FEWEST_OTHERS, n, np.nan)
 
 
 def repeat_change(
     participant: pd.Series, stimulus: pd.Series, grades: NDArray[np.float64], again: pd.Series
 ) -> pd.Series:
     """By participant: the mean distance between a repeated grade and the first one."""
-    repeating = participant.isin(participant[again]).to_numpy()
     frame = pd.DataFrame(grades, pd.MultiIndex.from_arrays([participant, stimulus]))
-    first = frame[repeating & ~again.to_numpy()].groupby(level=[0, 1]).first()
+    first = frame[~again.to_numpy()].groupby(level=[0, 1]).first()
     repeats = frame[again.to_numpy()]
     change = (repeats - first.reindex(repeats.index).to_numpy()).abs()
     total, count = (each.groupby(level=0).sum() for each in (change.sum(axis=1), change.count(axis=1)))

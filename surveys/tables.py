@@ -1,6 +1,7 @@
 """A study's raw data as flat tables. surveys.reading.exported describes the columns, and reads them back."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,25 +26,31 @@ def wide(study: Study, recruiter_ids: bool = False) -> pd.DataFrame:
 def long(study: Study, recruiter_ids: bool = False) -> pd.DataFrame:
     """A row per grade. A response with none, such as a skipped image, still has its row."""
     before, grades, after = _responses(study, recruiter_ids)
-    missing = np.isnan(grades)
-    response, scale = np.nonzero(np.column_stack([~missing, missing.all(axis=1)]))
-    names = [poles.name for poles in poles_of(study)]
-    graded = scale < len(names)
+    names, given = [poles.name for poles in poles_of(study)], ~np.isnan(grades)
+    has_row = np.column_stack([given, ~given.any(axis=1)])
+    scale = np.broadcast_to(np.array([*range(len(names)), -1], np.int16), has_row.shape)[has_row]
+    response, rating = np.repeat(np.arange(len(grades)), has_row.sum(axis=1)), np.full(len(scale), np.nan)
+    rating[scale >= 0] = grades[given]
+    del grades
     middle = {
-        "scale": pd.Categorical.from_codes(np.where(graded, scale, -1), pd.Index(names)),
-        "scale_number": pd.Series(scale + 1, dtype="Int64").where(graded),
-        "rating": np.column_stack([grades, np.full(len(grades), np.nan)])[response, scale],
+        "scale": pd.Categorical.from_codes(scale, pd.Index(names)),
+        "scale_number": pd.arrays.IntegerArray(scale + 1, scale < 0),
+        "rating": rating,
     }
     if "layout" in after:
         # By layout and scale: the line that it was shown on, negative if it was swapped.
-        shown = np.zeros((len(after.layout.cat.categories), len(names) + 1), int)
+        shown = np.zeros((len(after.layout.cat.categories), len(names) + 1), np.int16)
         for code, layout in enumerate(after.layout.cat.categories):
             for line, number in enumerate(map(int, layout.split()), 1):
                 shown[code, abs(number) - 1] = line * np.sign(number)
-        line_of = pd.Series(shown[after.layout.cat.codes.to_numpy()[response], scale], dtype="Int64").replace(0, pd.NA)
+        lines = shown[after.layout.cat.codes.to_numpy()[response], scale]
+        line_of = pd.Series(pd.arrays.IntegerArray(lines, lines == 0))
         middle |= {"shown_line": line_of.abs(), "shown_swapped": line_of < 0}
-    before, after = (part.iloc[response].reset_index(drop=True) for part in (before, after))
-    return pd.concat([before, pd.DataFrame(middle), after], axis=1)
+
+    def by_grade(part: pd.DataFrame) -> dict[str, Any]:
+        return {name: part.pop(name).array.take(response) for name in list(part.columns)}
+
+    return pd.DataFrame(by_grade(before) | middle | by_grade(after), copy=False)
 
 
 def participants(study: Study, recruiter_ids: bool = False) -> pd.DataFrame:
@@ -94,11 +101,21 @@ def _responses(study: Study, recruiter_ids: bool) -> tuple[pd.DataFrame, np.ndar
     stimuli = pd.DataFrame(
         study.stimuli.values_list("pk", "name", "category"), columns=["id", "name", "category"]
     ).set_index("id")
-    present = loaded.facts.participant.isin(people.index).to_numpy()  # someone may have withdrawn between the reads
-    facts, grades = loaded.facts[present].reset_index(drop=True), loaded.grades[present]
+    facts, grades = loaded.facts, loaded.grades
+    if not (present := facts.participant.isin(people.index)).all():  # someone withdrew between the reads
+        facts, grades = facts[present].reset_index(drop=True), grades[present]
+    rows = {
+        key: table.index.get_indexer(pd.Index(facts.pop(key))).astype(np.int32)
+        for key, table in (("participant", people), ("stimulus", stimuli))
+    }
+    del loaded
 
     def of(values: pd.Series, key: str = "participant") -> pd.Series:
-        return values.astype("category").reindex(facts[key]).reset_index(drop=True)
+        return pd.Series(pd.Categorical(values).take(rows[key], allow_fill=True))
+
+    def numbers(name: str) -> pd.Series | None:
+        column = facts.pop(name)
+        return column.astype("Int64") if column.count() else None
 
     anonymous = Source.MEANS if study.published_means else Source.ANONYMOUS
     sources = people.origin.map(
@@ -108,29 +125,28 @@ def _responses(study: Study, recruiter_ids: bool) -> tuple[pd.DataFrame, np.ndar
     before = {"participant": of(people.label)} | ({"recruiter_id": of(people.outside_id)} if recruiter_ids else {})
     before |= {str(name): of(column) for name, column in _attributes(people.attributes).items()}
     before["image"] = of(stimuli.name, "stimulus")
+    position, ends = numbers("position"), {"lowest": study.low, "highest": study.high} if study.range_fixed else {}
     after = {
-        "emotion": pd.Series(pd.Categorical.from_codes(facts.emotion.fillna(-1).astype(int), study.emotions)),
+        "emotion": pd.Series(pd.Categorical.from_codes(facts.emotion.fillna(-1).astype(np.int16), study.emotions)),
         "counts": (facts.kind == Response.Kind.RATING) & (of(people.excluded) == ""),
-        MARKER: pd.Series(pd.Categorical.from_codes(facts.kind.astype(int), pd.Index(KINDS))),
-        "skipped": facts.skipped == 1,
+        MARKER: pd.Series(pd.Categorical.from_codes(facts.kind, pd.Index(KINDS))),
+        "skipped": facts.skipped,
         "excluded": of(people.excluded),
-        "response_id": facts.index.to_series() + 1,
-        "position": facts.position.astype("Int64") + 1,
-        "milliseconds": facts.milliseconds.astype("Int64"),
-        "asked": facts.asked.astype("Int64"),
+        "response_id": pd.Series(np.arange(1, len(facts) + 1, dtype=np.int32)),
+        "position": None if position is None else position + 1,
+        "milliseconds": numbers("milliseconds"),
+        "asked": numbers("asked"),
         "layout": of(layouts),
         "category": of(stimuli.category, "stimulus"),
         "source": of(sources),
-        "lowest": pd.Series(study.low if study.range_fixed else None, facts.index, dtype=float),
-        "highest": pd.Series(study.high if study.range_fixed else None, facts.index, dtype=float),
     }
     always = {"counts", MARKER, "excluded", "response_id"}
     used = {
         name: column
         for name, column in after.items()
-        if name in always or any(column.dropna().unique()) or (name in {"lowest", "highest"} and study.range_fixed)
+        if column is not None and (name in always or any(column.dropna().unique()))
     }
-    return pd.DataFrame(before), grades, pd.DataFrame(used)
+    return pd.DataFrame(before, copy=False), grades, pd.DataFrame(used, copy=False).assign(**ends)
 
 
 def _attributes(answers: pd.Series, taken: Iterable[str] = ()) -> pd.DataFrame:

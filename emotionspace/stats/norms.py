@@ -18,15 +18,14 @@ class Norms:
 
 def norms(stimulus: Integers, grades: Floats, stimuli: int) -> Norms:
     """Count, mean and sample SD (R's `sd`) of the responses in `grades`, by their `stimulus` index."""
-    scales = grades.shape[1]
-    response, scale = np.nonzero(~np.isnan(grades))
-    values, cell = grades[response, scale], stimulus[response] * scales + scale
-    size = stimuli * scales
-    n = np.bincount(cell, minlength=size)
-    mean = np.divide(np.bincount(cell, values, size), n, out=np.full(size, np.nan), where=n > 0)
-    squares = np.bincount(cell, (values - mean[cell]) ** 2, size)
-    sd = np.sqrt(np.divide(squares, n - 1, out=np.full(size, np.nan), where=n > 1))
-    return Norms(*(column.reshape(stimuli, scales) for column in (n, mean, sd)))  # type: ignore[arg-type]
+    n, (mean, squares) = np.empty((stimuli, grades.shape[1]), np.intp), np.empty((2, stimuli, grades.shape[1]))
+    for scale, column in enumerate(grades.T):
+        given = ~np.isnan(column)
+        values, row = column[given], stimulus[given]
+        n[:, scale] = count = np.bincount(row, minlength=stimuli)
+        mean[:, scale] = centre = np.bincount(row, values, stimuli) / np.where(count, count, np.nan)
+        squares[:, scale] = np.bincount(row, (values - centre[row]) ** 2, stimuli)
+    return Norms(n, mean, np.sqrt(squares / np.where(n > 1, n - 1, np.nan)))
 
 
 def varies(means: Floats) -> Mask:

@@ -29,3 +29,6 @@ class Latest(Generic[Value]):
         while len(self._held) > self._most:
             self._held.popitem(last=False)
         return held[1]
+
+    def forget(self, study: Study) -> None:
+        self._held.pop(study.code, None)

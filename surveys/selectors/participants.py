@@ -45,22 +45,23 @@ def _measures(study: Study, version: object) -> pd.DataFrame:
     fields = ["participant", "stimulus", "kind", "milliseconds", "asked", "skipped"]
     loaded = responses.load(responses.all_responses(study), study.scales.count(), *fields)
     facts, grades, kind = loaded.facts, loaded.grades, loaded.facts.kind
-    who = facts.participant.astype(np.int64)
+    who = facts.participant
     first, again, check = (kind == Response.Kind.RATING, kind == Response.Kind.REPEAT, kind == Response.Kind.CHECK)
 
     excluded = list(study.participants.exclude(excluded="").values_list("pk", flat=True))
-    times = facts.milliseconds[(first | again) & (facts.skipped == 0)].groupby(who)
+    timed, answered = (first | again) & ~facts.skipped & facts.milliseconds.notna(), first & ~facts.skipped
+    times = facts.milliseconds[timed].groupby(who[timed])
     failed = pd.Series((grades[check] != facts[["asked"]][check].to_numpy()).any(axis=1), who[check])
-    rated = first | again
-    agreement = quality.agreement(who[first], facts.stimulus[first], grades[first], ~who[first].isin(excluded))
+    twice = (first | again) & who.isin(who[again])
     measures = {
-        "responses": facts.stimulus[first & (facts.skipped == 0)].groupby(who).nunique(),
-        "skipped": facts.skipped[first].groupby(who).sum(),
+        "responses": facts.stimulus[answered].groupby(who[answered]).nunique(),
+        "skipped": who[first & facts.skipped].value_counts(),
         "seconds": (times.median() / 1000).where(times.count() >= quality.FEWEST_TIMES),
         "checks": failed.groupby(level=0).size(),
         "failed_checks": failed.groupby(level=0).sum(),
-        "agreement": agreement,
-        "typical_agreement": quality.typical_agreement(agreement, who[first], grades[first]),
-        "repeat_change": quality.repeat_change(who[rated], facts.stimulus[rated], grades[rated], again[rated]),
+        "repeat_change": quality.repeat_change(who[twice], facts.stimulus[twice], grades[twice], again[twice]),
     }
+    grades[~first] = np.nan  # in place, since they can take gigabytes
+    agreement = quality.agreement(who, facts.stimulus, grades, ~who.isin(excluded))
+    measures |= {"agreement": agreement, "typical_agreement": quality.typical_agreement(agreement, who, grades)}
     return pd.DataFrame(measures, dtype=float)

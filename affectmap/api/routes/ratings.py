@@ -14,6 +14,8 @@ from jobs.errors import Refusal, listing
 from surveys import tables, tasks
 from surveys.access import EDIT, VIEW
 from surveys.reading.columns import Role
+from surveys.selectors.cache import Latest
+from surveys.selectors.studies import data_version
 from surveys.services import importing
 from surveys.services.import_file import Options
 from surveys.spreadsheets import write_csv
@@ -28,6 +30,8 @@ Name = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) i
 AS_TEXT = WithJsonSchema({"type": "string", "contentMediaType": "application/json"})
 COLUMNS = [Role.RATER, Role.IMAGE, Role.SCALE, Role.RATING]
 MOST_ATTRIBUTES = 200
+
+_BEING_READ: Latest[pd.DataFrame] = Latest(1)  # or each page would read every response again
 
 
 class Reading(Given):
@@ -71,7 +75,14 @@ class Report(Schema):
 def list_ratings(request: Call, study_id: Id, window: Query[Window], recruiter_ids: bool = False) -> dict[str, Any]:
     """A row per grade; norms are made of those with `counts`. Recruiters' ids are for editors."""
     study = study_for(request, study_id, EDIT if recruiter_ids else VIEW)
-    return page_of(study, lambda: tables.long(study, recruiter_ids), window)
+
+    def table() -> pd.DataFrame:
+        version = data_version(study), recruiter_ids
+        return _BEING_READ.get(study, version, lambda: tables.long(study, recruiter_ids))
+
+    if (page := page_of(study, table, window))["next"] is None:
+        _BEING_READ.forget(study)
+    return page
 
 
 @router.post("/studies/{int:study_id}/ratings", response=Report)

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from pandas.testing import assert_frame_equal
 
 from emotionspace.tables import TABLES
+from surveys import tables
 from surveys.models import Response, Study
 from tests.samples import write_images
 
@@ -75,6 +76,18 @@ def test_a_file_is_imported_with_its_options_or_its_job_says_why_not(api):
     sent = api.upload(f"{study}/imports", file=csv(text), columns='{"pic": "image"}', low=1, high=7)
     assert "Imported 2 ratings" in finished(api, sent)
     assert [row["rating"] for row in api.read(f"{study}/ratings")["items"]] == [2, 5]
+
+
+def test_pages_of_ratings_share_one_reading_until_the_ratings_change(api, monkeypatch):
+    url, readings = new_study(api, scales=["cold|warm"]) + "/ratings", []
+    monkeypatch.setattr(tables, "long", lambda *given, long=tables.long: readings.append(given) or long(*given))
+    api.send(url, ratings=[rating(who) for who in "abc"])
+    first, second = (api.read(url, limit=1, offset=offset) for offset in (0, 1))
+    assert len(readings) == 1 and first["version"] == second["version"]
+    api.send(url, ratings=[rating("d")])
+    third = api.read(url, limit=1, offset=2)
+    assert [page["items"][0]["participant"] for page in (first, second, third)] == ["a", "b", "c"]
+    assert third["count"] == 4 and third["version"] != first["version"]
 
 
 def test_ratings_as_json_are_stored_once_and_all_or_none(api):
