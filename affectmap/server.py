@@ -94,6 +94,7 @@ def _connection_limit() -> int:
 
 def _keep_house() -> None:
     """Every web process does this, so each duty must be safe to do twice at once."""
+    from emotionspace.selectors.estimates import delete_unused_estimates
     from emotionspace.tasks import watch_stopping_rules
     from jobs.files import delete_old_files
     from jobs.tasks import offer_waiting_jobs, revive_dead_jobs
@@ -106,6 +107,7 @@ def _keep_house() -> None:
         watch_stopping_rules,
         delete_old_files,
         delete_unused_looks,
+        delete_unused_estimates,
         purge_deleted_studies,
     )
     while threading.main_thread().is_alive():

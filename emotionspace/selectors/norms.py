@@ -12,6 +12,7 @@ from django.db.models import Max
 
 from emotionspace.models import Annotation, Comparison, Space
 from emotionspace.stats.answers import Answers
+from emotionspace.stats.arrays import Mask
 from emotionspace.stats.norms import Norms
 from surveys.models import Response, Study
 from surveys.reading.pairs import Poles
@@ -67,6 +68,11 @@ def study_norms(study: Study) -> StudyNorms:
     return _NORMS.get(study, data_version(study), lambda: study_answers(study).norms)
 
 
+def have_files(stimuli: pd.DataFrame) -> Mask:
+    """Of stimuli as StudyNorms holds them."""
+    return np.asarray(stimuli.colour != "")
+
+
 def is_out_of_date(result: Space | Annotation | Comparison) -> bool:
     return result.input_hash != study_norms(result.study).input_hash
 
@@ -74,8 +80,9 @@ def is_out_of_date(result: Space | Annotation | Comparison) -> bool:
 def answers_until(study: Study, last_response: int) -> StudyAnswers:
     scales, counted = poles_of(study), responses.counted_responses(study).filter(pk__lte=last_response)
     loaded = responses.load(counted, len(scales), "stimulus", "participant")
-    graded = ~np.isnan(loaded.grades).all(axis=1)
-    stimulus, participant = loaded.facts.to_numpy(np.int64)[graded].T
+    is_blank = np.isnan(loaded.grades).all(axis=1)
+    graded = ~is_blank if is_blank.any() else slice(None)  # which spares a copy
+    stimulus, participant = (column.to_numpy(np.int64)[graded] for _, column in loaded.facts.items())
     stimuli = _stimuli(study)  # after the responses, so that it holds every stimulus that they name
     is_rated = stimuli.id.isin(pd.unique(stimulus))
     rated = stimuli[is_rated].reset_index(drop=True)

@@ -106,7 +106,7 @@ def placed_stimuli(study: Study) -> Placed:
 
 def _place(study: Study) -> Placed:
     given, annotation = study_answers(study), annotation_of(study)
-    norms, pooled = given.norms, pooled_estimates(given, annotation)
+    norms, pooled = given.norms, pooled_estimates(study, given, annotation)
     rows = pd.Index(annotation.content.unrated if annotation else []).get_indexer(pd.Index(norms.unrated.id))
     predicted, rows = norms.unrated[rows >= 0].assign(rated=False, unlike=False), rows[rows >= 0]
     rated, scales = norms.mean.shape

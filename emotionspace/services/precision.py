@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from emotionspace.models import SEED, Precision, StoppingRule
 from emotionspace.selectors.annotations import annotation_of, results_version
 from emotionspace.selectors.estimates import pooled_estimates
-from emotionspace.selectors.norms import study_answers
+from emotionspace.selectors.norms import have_files, study_answers
 from emotionspace.selectors.precision import enough_ratings, precision_of
 from emotionspace.stats.answers import Answers
 from emotionspace.stats.forecast import margins
@@ -20,6 +20,8 @@ from jobs.errors import Refusal
 from jobs.progress import Progress, silent
 from surveys.models import Study
 from surveys.services.studies import set_enough
+
+MANY_STIMULI = 3000
 
 
 def current_precision(study: Study, progress: Progress = silent) -> Precision:
@@ -36,7 +38,7 @@ def current_precision(study: Study, progress: Progress = silent) -> Precision:
         raise Refusal(f"“{study.name}” has no ratings on scales yet.")
     with threadpool_limits(1):
         result = vars(reliability(answers, seed=SEED)) | {
-            "margins": margins(norms, pooled_estimates(given, annotation))
+            "margins": margins(norms, pooled_estimates(study, given, annotation))
         }
         # With pixels it takes several fits of the predictor, so it is measured when the study is annotated.
         is_current = annotation and annotation.input_hash == norms.input_hash
@@ -48,7 +50,7 @@ def current_precision(study: Study, progress: Progress = silent) -> Precision:
     result |= {
         "scales": norms.scale_names,
         "n": norms.n,
-        "waiting": int((norms.unrated.colour != "").sum()),
+        "waiting": int(have_files(norms.unrated).sum()),
         "people": answers.raters,
         "grades_each": float(np.median(grades)) if len(grades) else float(norms.n.size),
     }
@@ -67,7 +69,8 @@ def savings(
     """As JSON: with raters taken whole, as in this study, and with each image's ratings spread over all the raters."""
     described = []
     # Which few raters are drawn sways the first a great deal, so it gets more splits where they are cheap.
-    for same_raters, splits in ((True, int(np.clip(3000 // answers.stimuli, 4, 12))), (False, 4)):
+    usual = 4 if answers.stimuli <= MANY_STIMULI else 2
+    for same_raters, splits in ((True, int(np.clip(MANY_STIMULI // answers.stimuli, usual, 12))), (False, usual)):
         if saving := measure_saving(
             answers, prior_for, same_raters=same_raters, splits=splits, seed=SEED, progress=progress
         ):

@@ -1,7 +1,8 @@
 """How many ratings each image has, and how many more are on their way."""
 
+import time
 from collections import Counter
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pandas as pd
 from django.db.models import Count, Q, QuerySet
@@ -9,8 +10,13 @@ from django.utils import timezone
 
 from surveys.models import Participant, Response, Study
 
+from .cache import Latest
 from .responses import counted_responses
-from .studies import ratable
+from .studies import data_version, ratable
+
+LONG_AGO = timedelta(minutes=10)  # far longer than any transaction that stores an answer
+
+_EARLIER: Latest[pd.DataFrame] = Latest(16)
 
 
 def active_participants(study: Study) -> QuerySet[Participant]:
@@ -25,15 +31,26 @@ def coverage(study: Study) -> pd.DataFrame:
     `settled` counts toward the target. Skips do too once they are the majority, or an image that everybody
     skips would keep the study open for ever.
     """
-    counts = (
-        counted_responses(study).values("stimulus").annotate(n=Count("pk"), skips=Count("pk", filter=Q(skipped=True)))
-    )
-    answered = {each["stimulus"]: (each["n"] - each["skips"], each["skips"]) for each in counts}
+    answered = _answered(study)
     plans = active_participants(study).filter(excluded="").values_list("plan", "done")
     held = Counter(value for plan, done in plans for kind, value in plan[done:] if kind == Response.Kind.RATING)
-    rows = [
-        (pk, name, category, *answered.get(pk, (0, 0)), held[pk])
-        for pk, name, category in ratable(study).values_list("pk", "name", "category")
-    ]
-    images = pd.DataFrame(rows, columns=["id", "name", "category", "rated", "skipped", "held"]).set_index("id")
+    fields = ["id", "name", "category"]
+    images = pd.DataFrame(ratable(study).values_list(*fields), columns=fields).set_index("id")
+    images = images.join(answered.reindex(images.index, fill_value=0)).assign(held=[held[pk] for pk in images.index])
     return images.assign(settled=images[["rated", "skipped"]].max(axis=1))
+
+
+def _answered(study: Study) -> pd.DataFrame:
+    """Participants wait while a newcomer is dealt images, so the bulk of a large study is not counted each time."""
+    seconds = LONG_AGO.total_seconds()
+    long_ago = datetime.fromtimestamp((time.time() // seconds - 1) * seconds, UTC)
+    is_over = Q(finished__lt=long_ago) | ~Q(origin=Participant.Origin.LINK)
+    version = data_version(study)[:2], long_ago
+    earlier = _EARLIER.get(study, version, lambda: _count(study, is_over))
+    return earlier.add(_count(study, ~is_over), fill_value=0).astype(int)
+
+
+def _count(study: Study, who: Q) -> pd.DataFrame:
+    by_image = counted_responses(study, who).values_list("stimulus")
+    counts = by_image.annotate(rated=Count("pk", filter=Q(skipped=False)), skips=Count("pk", filter=Q(skipped=True)))
+    return pd.DataFrame(counts, columns=["id", "rated", "skipped"], dtype=int).set_index("id")

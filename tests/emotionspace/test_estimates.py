@@ -1,10 +1,15 @@
 """Pooled estimates in a stored study: beside the means, and behind the map and search."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from django.urls import reverse
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_equal
 
+from emotionspace.selectors import estimates
+from emotionspace.selectors.norms import study_answers
+from surveys.services.deleting import delete_study
 from surveys.services.participation import exclude
 from tests.samples import panel_ratings
 
@@ -42,6 +47,31 @@ def test_the_map_and_search_use_the_estimates_and_the_factors_do_not(affectmap, 
     assert_allclose(
         affectmap.table("table", "Panel", "coordinates").F1, solution.place(mean.to_numpy())[:, 0], atol=1e-9
     )
+
+
+def test_kept_estimates_are_used_only_for_the_very_ratings_that_they_came_from(
+    affectmap, import_panel, settings, monkeypatch
+):
+    study = import_panel(raters=6)
+    fresh = estimates.pooled_estimates(study, given := study_answers(study), None)
+    monkeypatch.setattr(estimates, "KEPT_FROM", 0)
+    estimates.pooled_estimates(study, given, None)
+    [file] = settings.CACHE.iterdir()
+    with monkeypatch.context() as patch:
+        patch.delattr(estimates, "pool")
+        kept = estimates.pooled_estimates(study, given, None)
+    assert_equal(asdict(kept), asdict(fresh))
+
+    file.write_bytes(file.read_bytes()[:100])  # as after a power cut
+    assert_equal(asdict(estimates.pooled_estimates(study, given, None)), asdict(fresh))
+    given.answers.grades[0, 0] += 1
+    assert estimates.pooled_estimates(study, given, None).estimate[0, 0] > fresh.estimate[0, 0]
+
+    estimates.delete_unused_estimates()
+    assert file.exists()
+    delete_study(study)
+    estimates.delete_unused_estimates()
+    assert not file.exists()
 
 
 def test_an_excluded_participant_leaves_the_estimates_at_once(affectmap, import_panel):

@@ -1,3 +1,6 @@
+import time
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +8,8 @@ from django.urls import reverse
 
 from surveys import quality
 from surveys.models import Membership, Response
+from surveys.selectors import coverage
+from surveys.services.participation import exclude
 from tests.participant import Visitor
 
 NAMES = ["warm", "hard", "large"]
@@ -97,3 +102,17 @@ def test_only_an_owner_can_erase_someone_who_asks_and_only_after_confirming(make
     study.memberships.update(role=Membership.Role.OWNER)
     signed_in.post(url, form | {"confirmed": ""})
     assert not Response.objects.exists()
+
+
+def test_coverage_is_exact_while_participants_pass_from_recent_to_long_ago(make_study, monkeypatch):
+    study = make_study(images=2, target=50, checks=0, repeats=0)
+    finished = Visitor(study).agree().rate()
+    Visitor(study).agree().rate(1)
+    assert coverage.coverage(study).rated.sum() == 3
+    later = time.time() + 3 * coverage.LONG_AGO.total_seconds()
+    monkeypatch.setattr(coverage, "time", SimpleNamespace(time=lambda: later))
+    assert coverage.coverage(study).rated.sum() == 3
+    Visitor(study).agree().rate(1)
+    assert coverage.coverage(study).rated.sum() == 4
+    exclude(study, [finished.participant.pk], "Careless")
+    assert coverage.coverage(study).rated.sum() == 2
