@@ -4,12 +4,12 @@ from typing import Any
 
 from django.urls import reverse
 
-from jobs.errors import Refusal
 from jobs.files import keep
 from jobs.models import Job
 from jobs.progress import Progress
 from jobs.tasks import Outcome, keep_up
 from surveys.models import Study
+from surveys.selectors.studies import live_study
 from surveys.spreadsheets import file_name
 
 from .extractors import classic
@@ -22,39 +22,38 @@ from .services.regions import current_regions
 
 
 def analyse(progress: Progress, study_id: int, options: dict[str, Any], then: str) -> Outcome:
-    space = spaces.analyse(_study(study_id), **options, progress=progress)
+    space = spaces.analyse(live_study(study_id), **options, progress=progress)
     request_regions(space)
     request_bootstrap(space)
     return Outcome(then)
 
 
 def annotate(progress: Progress, study_id: int, features: str) -> Outcome:
-    problems = annotations.annotate(_study(study_id), features, progress=progress)
+    problems = annotations.annotate(live_study(study_id), features, progress=progress)
     return Outcome(notes=problems)
 
 
 def measure(progress: Progress, study_id: int) -> Outcome:
-    problems = describe_images(_study(study_id), [classic()], progress)
-    return Outcome(reverse("properties", args=[study_id]), problems)
+    return Outcome(notes=describe_images(live_study(study_id), [classic()], progress))
 
 
 def compare(progress: Progress, study_id: int, groups: dict[str, str]) -> Outcome:
-    comparison = comparisons.compare(_study(study_id), **groups, progress=progress)
+    comparison = comparisons.compare(live_study(study_id), **groups, progress=progress)
     return Outcome(reverse("comparison", args=[study_id, comparison.pk]))
 
 
 def fit_layers(progress: Progress, study_id: int, scales: dict[str, list[str]], features: str) -> Outcome:
-    return Outcome(notes=layers.fit_layers(_study(study_id), scales, features, progress))
+    return Outcome(notes=layers.fit_layers(live_study(study_id), scales, features, progress))
 
 
 def check_robustness(progress: Progress, study_id: int, features: str) -> Outcome:
-    return Outcome(notes=robustness.check_robustness(_study(study_id), features, progress))
+    return Outcome(notes=robustness.check_robustness(live_study(study_id), features, progress))
 
 
 def export_bundle(progress: Progress, study_id: int) -> Outcome:
     from .bundle.archive import write_bundle  # it loads matplotlib
 
-    study = _study(study_id)
+    study = live_study(study_id)
     with keep(file_name(study, "for-reviewers.zip")) as (file, path):
         notes = write_bundle(study, file, progress=progress)
     return Outcome(notes=notes, file=path)
@@ -73,7 +72,7 @@ def find_regions(progress: Progress, space_id: int, version: str) -> Outcome:
 
 
 def measure_precision(progress: Progress, study_id: int, version: str) -> Outcome:
-    current_precision(_study(study_id), progress)
+    current_precision(live_study(study_id), progress)
     return Outcome()
 
 
@@ -94,9 +93,3 @@ def request_precision(study: Study) -> Job:
 def watch_stopping_rules() -> None:
     for study in Study.objects.filter(status=Study.Status.OPEN, stopping_rule__isnull=False):
         request_precision(study)
-
-
-def _study(study_id: int) -> Study:
-    if study := Study.objects.filter(pk=study_id).first():
-        return study
-    raise Refusal("The study has been deleted.")

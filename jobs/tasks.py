@@ -68,7 +68,7 @@ def revive_dead_jobs() -> None:
     for job in dead:
         status = Job.Status.CANCELLED if job.cancelling else Job.Status.QUEUED
         if job.attempts >= MOST_ATTEMPTS:
-            note = f"The worker died {job.attempts} times on this job; the machine may be short of memory."
+            note = f"Its worker stopped {job.attempts} times; if nobody stopped it, the machine may be short of memory."
             dead.filter(pk=job.pk).update(status=Job.Status.FAILED, notes=[note])
         elif dead.filter(pk=job.pk).update(status=status, heartbeat=Now()):
             offer(run, str(job.pk))

@@ -1,21 +1,16 @@
-"""The zip of matched sets, and the jobs that their page starts."""
+"""The zip of matched sets."""
 
-from typing import IO, Any
+from typing import IO
 
-from emotionspace.extractors import classic
-from emotionspace.services.features import describe_images
 from jobs.errors import Refusal
-from jobs.files import keep
 from jobs.progress import Progress, silent
-from jobs.tasks import Outcome
 from surveys.exporting import open_zip
 from surveys.image_files import add_images
 from surveys.models import Study
-from surveys.spreadsheets import file_name, marked, write_csv
+from surveys.spreadsheets import marked, write_csv
 
-from .selectors.sets import matched_sets, plan_for
 from .sets import report
-from .sets.matched import Criteria, Matched
+from .sets.matched import Matched
 
 
 def findings(study: Study, matched: Matched) -> list[str]:
@@ -40,22 +35,3 @@ def write_sets(study: Study, matched: Matched, file: IO[bytes], progress: Progre
         archive.writestr(
             "README.txt", "\n".join([f"Matched sets of “{study.name}”", "", *findings(study, matched), ""])
         )
-
-
-def pack(progress: Progress, study_id: int, criteria: dict[str, Any], fingerprint: str) -> Outcome:
-    progress("Choosing the sets", 0, 0)
-    study = _study(study_id)
-    matched = matched_sets(study, plan_for(study, Criteria(**criteria)), fingerprint)
-    with keep(file_name(study, "simulated-" * study.simulated + "sets.zip")) as (file, path):
-        write_sets(study, matched, file, progress)
-    return Outcome(file=path)
-
-
-def measure(progress: Progress, study_id: int) -> Outcome:
-    return Outcome(notes=describe_images(_study(study_id), [classic()], progress))
-
-
-def _study(study_id: int) -> Study:
-    if study := Study.objects.filter(pk=study_id).first():
-        return study
-    raise Refusal("The study has been deleted.")

@@ -9,14 +9,14 @@ from jobs.errors import Refusal
 from jobs.progress import Progress
 from jobs.tasks import Outcome
 
-from .models import Study
+from .selectors.studies import live_study
 from .services import importing, stimuli
 from .services.import_file import Options
 from .uploads import Upload
 
 
 def add_images(progress: Progress, study_id: int, user_id: int, key: str) -> Outcome:
-    study, upload = Study.objects.get(pk=study_id), Upload(user_id, key)
+    study, upload = live_study(study_id), Upload(user_id, key)
     notes = stimuli.add_images(study, upload.images, progress)
     upload.discard()
     return Outcome(reverse("images", args=[study.pk]), notes)
@@ -28,7 +28,7 @@ def import_ratings(
     upload = Upload(user_id, key)
     if not upload.table:
         raise Refusal("This upload has been imported already, or has expired.")
-    target = Study.objects.get(pk=study_id) if study_id else importing.NewStudy(name, User.objects.get(pk=user_id))
+    target = live_study(study_id) if study_id else importing.NewStudy(name, User.objects.get(pk=user_id))
     study, notes = importing.import_ratings(target, upload.table, upload.images, Options(**options), progress)
     upload.discard()
     return Outcome(study.get_absolute_url(), notes)

@@ -7,7 +7,7 @@ import click
 from jobs.errors import Refusal
 
 from .console import plain_failures, progress_bar, say, with_django
-from .data import FILE, check_new_file
+from .files import FILE, check_new_file
 
 
 @click.command()

@@ -1,8 +1,6 @@
 """Commands that bring data in and take it out."""
 
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -11,13 +9,13 @@ import click
 from jobs.errors import Refusal
 
 from .console import progress_bar, say, show_table, with_django
+from .files import FILE, new_file
 
 if TYPE_CHECKING:
     from surveys.models import Study
     from surveys.services.import_file import Options
 
 NAMED_COLUMNS = ["image", "rater", "scale", "left", "right", "rating"]
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 
 
@@ -146,24 +144,6 @@ def export(study: str, file: Path, wide: bool, recruiter_ids: bool, overwrite: b
         raise Refusal(f"“{file.name}” must end in .zip, .xlsx or .csv.")
     with new_file(file, overwrite) as output:
         writers[file.suffix.lower()](get_study(study), output, recruiter_ids)
-
-
-def check_new_file(file: Path, overwrite: bool) -> None:
-    if not file.parent.is_dir():
-        raise Refusal(f"There is no folder “{file.parent}”.")
-    if file.exists() and not overwrite:
-        raise Refusal(f"“{file}” already exists; choose another name, or add --overwrite.")
-
-
-@contextmanager
-def new_file(file: Path, overwrite: bool) -> Iterator[IO[bytes]]:
-    """Somewhere to write, which becomes `file` only once it is whole."""
-    check_new_file(file, overwrite)
-    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-        with (whole := Path(scratch, "export")).open("wb") as output:
-            yield output
-        whole.replace(file)
-    say(f"Wrote {file}.")
 
 
 COMMANDS = [import_, mapping, add, export]

@@ -7,7 +7,7 @@ import click
 from jobs.errors import Refusal
 
 from .console import progress_bar, say, with_django
-from .data import new_file
+from .files import new_file
 
 
 @click.command("map")

@@ -9,7 +9,7 @@ import click
 from jobs.errors import Refusal, counted
 
 from .console import progress_bar, say, show_table, with_django
-from .data import new_file
+from .files import new_file
 
 STALE = dict.fromkeys(
     ["space", "bootstrap"],

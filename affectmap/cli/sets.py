@@ -1,6 +1,5 @@
 """The command that chooses matched sets."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import click
 from jobs.errors import Refusal
 
 from .console import progress_bar, say, show_table, with_django
+from .files import check_new_file, new_file
 
 
 @click.command()
@@ -38,29 +38,20 @@ def match(
 
     if len(differ) > 1:
         raise Refusal("The sets can differ in only one thing; give --differ once.")
+    if file and file.suffix.lower() != ".zip":
+        raise Refusal(f"“{file.name}” must end in .zip.")
     if file:
-        _check_destination(file, overwrite)
+        check_new_file(file, overwrite)
     found = get_study(study)
     plan = plan_for(found, Criteria("".join(differ), **criteria))
     with progress_bar() as progress:
         problems = describe_images(found, [classic()], progress) if needs_properties(plan) else []
         matched = matched_sets(found, plan)
-        if file:
-            with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-                with (whole := Path(scratch, "sets")).open("wb") as output:
-                    write_sets(found, matched, output, progress)
-                whole.replace(file)
+    if file:
+        with new_file(file, overwrite) as output, progress_bar() as progress:
+            write_sets(found, matched, output, progress)
     show_table(matched.balance if balance else matched.members, found)
-    say(*findings(found, matched), *problems, *[f"Wrote {file}."] * bool(file))
-
-
-def _check_destination(file: Path, overwrite: bool) -> None:
-    if file.suffix.lower() != ".zip":
-        raise Refusal(f"“{file.name}” must end in .zip.")
-    if not file.parent.is_dir():
-        raise Refusal(f"There is no folder “{file.parent}”.")
-    if file.exists() and not overwrite:
-        raise Refusal(f"“{file}” already exists; choose another name, or add --overwrite.")
+    say(*findings(found, matched), *problems)
 
 
 COMMANDS = [match]

@@ -17,7 +17,7 @@ from emotionspace.selectors.regions import members_of
 from emotionspace.services.results import Results
 from emotionspace.stats.retention import DRAWS
 from emotionspace.stats.solution import METHODS, SCALES_AS_AXES
-from jobs.errors import counted, listing
+from jobs.errors import counted, joined, listing
 from surveys.models import Participant, Study
 from surveys.selectors.participants import participants
 from surveys.templatetags.pages import dashed
@@ -149,7 +149,7 @@ def _reliability(results: Results) -> list[str]:
         "the other scales": len(content.scales) > 1,
         "image features": content.pixels,
     }
-    sources = " and ".join(", ".join(name for name, used in helps.items() if used).rsplit(", ", 1))
+    sources = joined([name for name, used in helps.items() if used])
     return [
         *sentences,
         f"Beside the means we give pooled estimates, from an empirical Bayes model{f' of {sources}' * bool(sources)}; "

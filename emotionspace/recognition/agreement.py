@@ -1,5 +1,7 @@
 """How well predictions agree with people. Each table has a row per image and a column per scale; gaps are NaN."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from emotionspace.stats.arrays import Floats, Integers
@@ -24,17 +26,24 @@ def correlations(rated: Floats, predicted: Floats) -> Floats:
 
 def correlation_interval(rated: Floats, predicted: Floats, groups: Integers, seed: int) -> tuple[Floats, Floats]:
     """The 95% percentile bootstrap of each r, resampling whole groups of images."""
-    rng, rows = np.random.default_rng(seed), np.flatnonzero(~np.isnan(predicted).all(axis=1))
-    labels, group_of = np.unique(groups[rows], return_inverse=True)
-    draws = np.empty((RESAMPLES, rated.shape[1]))
-    for draw in draws:
-        times = np.bincount(rng.integers(len(labels), size=len(labels)), minlength=len(labels))
-        drawn = np.repeat(rows, times[group_of])
-        draw[:] = correlations(rated[drawn], predicted[drawn])
-    # A resample with no r shows no agreement.
+    rows = np.flatnonzero(~np.isnan(predicted).all(axis=1))
+    drawn = (np.repeat(rows, times) for times in resamples(groups[rows], seed))
+    draws = [correlations(rated[each], predicted[each]) for each in drawn]
+    _, low, high = with_interval(correlations(rated, predicted), draws).T
+    return low, high
+
+
+def resamples(groups: Integers, seed: int) -> Iterator[Integers]:
+    """How many times each image is drawn, in each bootstrap resample of whole groups."""
+    rng, (labels, group_of) = np.random.default_rng(seed), np.unique(groups, return_inverse=True)
+    for _ in range(RESAMPLES):
+        yield np.bincount(rng.integers(len(labels), size=len(labels)), minlength=len(labels))[group_of]
+
+
+def with_interval(value: Floats, draws: list[Floats]) -> Floats:
+    """The value and the ends of its 95% percentile interval, along a new last axis. An undefined draw counts as 0."""
     low, high = np.quantile(np.nan_to_num(draws), [0.025, 0.975], axis=0)
-    undefined = np.isnan(correlations(rated, predicted))
-    return np.where(undefined, np.nan, low), np.where(undefined, np.nan, high)
+    return np.where(np.isnan(value)[..., None], np.nan, np.stack([value, low, high], axis=-1))
 
 
 def coverage(rated: Floats, low: Floats, high: Floats) -> Floats:

@@ -1,13 +1,10 @@
-"""The folds that every predictor is checked on, and resamples of their images."""
-
-from collections.abc import Iterator
+"""The folds that every predictor is checked on."""
 
 import numpy as np
 
-from emotionspace.stats.arrays import Floats, Integers, Mask
+from emotionspace.stats.arrays import Integers, Mask
 from jobs.errors import Refusal
 
-from .agreement import RESAMPLES
 from .duplicates import folds
 from .ratings import FEWEST
 
@@ -26,16 +23,3 @@ def held_out_folds(groups: Integers, seed: int) -> list[Mask]:
 def first_folds(tests: list[Mask], enough: int) -> list[Mask]:
     """As many as it takes to hold out `enough` images."""
     return tests[: np.searchsorted(np.cumsum(np.sum(tests, axis=1)), enough) + 1]
-
-
-def resamples(groups: Integers, seed: int) -> Iterator[Integers]:
-    """How many times each image is drawn, in each bootstrap resample of whole groups."""
-    rng, (labels, group_of) = np.random.default_rng(seed), np.unique(groups, return_inverse=True)
-    for _ in range(RESAMPLES):
-        yield np.bincount(rng.integers(len(labels), size=len(labels)), minlength=len(labels))[group_of]
-
-
-def with_interval(value: Floats, draws: list[Floats]) -> Floats:
-    """The value and the ends of its 95% percentile interval, along a new last axis. An undefined draw counts as 0."""
-    low, high = np.quantile(np.nan_to_num(draws), [0.025, 0.975], axis=0)
-    return np.where(np.isnan(value)[..., None], np.nan, np.stack([value, low, high], axis=-1))

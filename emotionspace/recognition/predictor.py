@@ -22,8 +22,8 @@ UNLIKE = 0.99  # the share of held-out rated images that count as familiar
 # Errors grow faster with doubt than a Gaussian process expects: at 1, intervals are too narrow for new subjects.
 STEEPNESS = 2
 FAR_OUT = 1.5  # times the squared distance of the outermost rated image from their centre
-SCALES_AT_ONCE = 3  # their kernels are built together, which trades memory for time
-RANK = 1500
+NUMBERS_AT_ONCE = 90_000_000  # in the kernels of the scales that are built together, which trades memory for time
+RANK, TUNING = 1500, 800
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,13 @@ class Predictor:
     """
 
     def __init__(
-        self, views: dict[str, slice], words: Words | None = None, *, rank: int = RANK, tuning: int = 800, seed: int = 0
+        self,
+        views: dict[str, slice],
+        words: Words | None = None,
+        *,
+        rank: int = RANK,
+        tuning: int = TUNING,
+        seed: int = 0,
     ) -> None:
         self.views = views
         self.words = words
@@ -130,7 +136,7 @@ class Predictor:
         hints, scales = self._hints(points), np.arange(z.shape[1])
         priors = 1 + self.weights_ @ self.kernels_.diagonal(points) + (self.hint_weights_ * hints**2).T
         self._duals, left_out = np.empty((len(landmarks), len(scales))), np.empty_like(z)
-        for batch in chunks(len(scales), SCALES_AT_ONCE):
+        for batch in chunks(len(scales), max(1, NUMBERS_AT_ONCE // (len(points) * len(landmarks)))):
             crosses = self.kernels_.mixed(self.weights_[batch], points, self._landmarks)
             for index, s in enumerate(scales[batch]):
                 progress("Fitting the scales", int(s), len(scales))

@@ -15,7 +15,7 @@ from jobs.progress import Progress, silent
 from .cascade import Cascade
 from .duplicates import folds
 from .kernels import Features
-from .predictor import RANK, Predictor
+from .predictor import RANK, TUNING, Predictor
 from .ratings import FEWEST, Ratings
 from .words import Words
 
@@ -30,6 +30,7 @@ def pixel_prior(
     words: Words | None,
     groups: Integers | None = None,
     rank: int = RANK,
+    tuning: int = TUNING,
     progress: Progress = silent,
     seed: int = 0,
 ) -> Prior:
@@ -49,7 +50,9 @@ def pixel_prior(
     def predict(ratings: Ratings, turn: Floats) -> tuple[Floats, Floats]:
         """For the rated images and then the rest, from ratings of the scales times `turn`."""
         turned = words and replace(words, scales=(turn.T @ _unit(words.scales[part.scales])).astype(np.float32))
-        predictor = Predictor(views, turned, rank=rank, seed=seed).fit(X[rated], ratings, groups, progress)
+        predictor = Predictor(views, turned, rank=rank, tuning=tuning, seed=seed).fit(
+            X[rated], ratings, groups, progress
+        )
         estimate, doubt = map(np.concatenate, zip(predictor.left_out_, predictor.first_stage(X[unrated]), strict=True))
         return estimate @ np.linalg.inv(turn), doubt
 

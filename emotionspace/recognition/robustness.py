@@ -10,8 +10,8 @@ from emotionspace.stats.norms import centre_and_sd
 from jobs.errors import Refusal
 from jobs.progress import Progress, silent
 
-from .agreement import average, correlations
-from .holding_out import first_folds, resamples, with_interval
+from .agreement import average, correlations, resamples, with_interval
+from .holding_out import first_folds
 from .kernels import Features, sample
 from .predictor import Predictor
 from .ratings import FEWEST, Ratings

@@ -2,13 +2,11 @@
 
 import hashlib
 
-import numpy as np
-
 from emotionspace.models import Recognition
 from jobs.errors import Refusal
 from surveys.models import Study
 
-from .norms import StudyNorms, study_norms
+from .norms import StudyNorms, have_files, study_norms
 
 LAYERS = {"seen": "What is seen", "judged": "How it is judged", "felt": "What is felt"}
 MISSING = {"layers": "layered model yet; sort its scales into layers", "robustness": "check of robustness yet; run one"}
@@ -26,7 +24,7 @@ def required(study: Study, question: str) -> Recognition:
 
 def fingerprint(norms: StudyNorms) -> str:
     """Of the ratings and of which rated stimuli have a file, since files can come later."""
-    return hashlib.sha256(norms.input_hash.encode() + np.asarray(norms.stimuli.colour != "").tobytes()).hexdigest()
+    return hashlib.sha256(norms.input_hash.encode() + have_files(norms.stimuli).tobytes()).hexdigest()
 
 
 def is_stale(result: Recognition) -> bool:

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from django.db.models import Count
 
-from emotionspace.recognition.ratings import FEWEST
-from jobs.errors import counted, listing
+from emotionspace.recognition.ratings import FEWEST, Ratings
+from emotionspace.stats.arrays import Integers, Mask
+from jobs.errors import Refusal, counted, listing
 from surveys.models import Study
 from surveys.selectors.responses import vote_counts
 from surveys.selectors.studies import ratable
 
-from .norms import study_norms
+from .norms import StudyNorms, have_files, study_norms
 
 FEWEST_EXAMPLES = 5  # of a category, so that each fold can test one
 MOST_CATEGORIES = 100
@@ -34,7 +35,7 @@ def lessons_of(study: Study) -> Lessons:
     """Categories are learned only if some image lacks one, or there is nothing else to learn."""
     possible, notes, norms = [], [], study_norms(study)
     with_files = ratable(study)
-    counts = {"scales": int((norms.stimuli.colour != "").sum()), "votes": len(votes_of(study, with_files=True))}
+    counts = {"scales": int(have_files(norms.stimuli).sum()), "votes": len(votes_of(study, with_files=True))}
     for lesson, what, exists in (("scales", "ratings", norms.scales), ("votes", "votes", study.emotions)):
         if counts[lesson] >= FEWEST:
             possible.append(lesson)
@@ -46,6 +47,14 @@ def lessons_of(study: Study) -> Lessons:
         possible += ["categories"] * bool(usable)
         notes += [problem] * bool(problem)
     return Lessons(possible, notes)
+
+
+def ratings_of(study: Study, norms: StudyNorms, rows: Mask) -> tuple[Integers, Ratings]:
+    """The ids and ratings of these rated stimuli, if they are enough to learn from."""
+    if rows.sum() < FEWEST:
+        raise Refusal(too_few("ratings", int(rows.sum())))
+    ratings = Ratings(norms.mean, None if study.published_means else norms.n, norms.sd, list(norms.scales))
+    return norms.stimuli.id.to_numpy(np.int64)[rows], ratings.of(rows)
 
 
 def too_few(what: str, count: int) -> str:

@@ -2,30 +2,22 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
-from django.db import transaction
-from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Recognition
-from emotionspace.recognition.ratings import FEWEST, Ratings
+from emotionspace.recognition.ratings import FEWEST
 from emotionspace.selectors.layers import LAYERS, fingerprint
-from emotionspace.selectors.lessons import too_few
-from emotionspace.selectors.norms import StudyNorms, study_norms
-from emotionspace.stats.arrays import Integers, Mask
+from emotionspace.selectors.lessons import ratings_of
+from emotionspace.selectors.norms import have_files, study_norms
 from jobs.errors import Refusal, listing
-from jobs.locks import exclusively
 from jobs.progress import Progress, silent
 from surveys.models import Study
 from surveys.reading.pairs import Poles
 from surveys.reading.text import fold
 
-from .pixels import Pixels
-from .predictions import THREADS_FROM
-
-if TYPE_CHECKING:
-    from emotionspace.recognition.words import Words
+from .pixels import Pixels, threads_for
+from .recognitions import replace_answer
 
 
 def fit_layers(
@@ -38,14 +30,14 @@ def fit_layers(
 
     norms = study_norms(study)
     columns = sort_scales(norms.scales, layers)
-    ratings_of(study, norms, np.asarray(norms.stimuli.colour != ""))  # to refuse before any image is encoded
+    ratings_of(study, norms, have_files(norms.stimuli))  # to refuse before any image is encoded
     pixels = Pixels(study, features, None, progress)
     ids, ratings = ratings_of(study, norms, np.asarray(norms.stimuli.id.isin(pixels.ids)))
     usable = ratings.learnable & (ratings.known.sum(axis=0) >= FEWEST)
     if unusable := [norms.scale_names[at] for layer in columns for at in layer if not usable[at]]:
         raise Refusal(f"Leave out {listing(unusable)}: a layer's scale must vary over {FEWEST} or more rated images.")
-    X, words = pixels.vectors(ids), words_of(pixels, ratings)
-    with threadpool_limits(1 if len(ids) < THREADS_FROM else None):
+    X, words = pixels.vectors(ids), pixels.words(ratings.scales)
+    with threads_for(len(ids)):
         groups = near_duplicates(X, pixels.views)
         tests = held_out_folds(groups, SEED)
         routes = trace(
@@ -54,7 +46,7 @@ def fit_layers(
     names = {layer: [norms.scale_names[at] for at in each] for layer, each in zip(LAYERS, columns, strict=True)}
     result = vars(routes) | {"routes": ROUTES, "rated": ids, "observed": ratings.mean[:, columns[-1]].T}
     fields = {"study": study, "options": pixels.options | names, "input_hash": fingerprint(norms)}
-    save(Recognition.holding(result, question="layers", **fields), progress)
+    replace_answer(Recognition.holding(result, question="layers", **fields), progress)
     return pixels.problems
 
 
@@ -66,28 +58,6 @@ def sort_scales(scales: list[Poles], layers: Mapping[str, Sequence[str]]) -> lis
     if not felt or not seen + judged:
         raise Refusal("The layered model needs a scale that is felt, and one that is seen or judged.")
     return columns
-
-
-def ratings_of(study: Study, norms: StudyNorms, rows: Mask) -> tuple[Integers, Ratings]:
-    """The ids and ratings of these rated stimuli, if they are enough to learn from."""
-    if rows.sum() < FEWEST:
-        raise Refusal(too_few("ratings", int(rows.sum())))
-    ratings = Ratings(norms.mean, None if study.published_means else norms.n, norms.sd, list(norms.scales))
-    return norms.stimuli.id.to_numpy(np.int64)[rows], ratings.of(rows)
-
-
-def words_of(pixels: Pixels, ratings: Ratings) -> "Words | None":
-    from emotionspace.recognition.words import read_words
-
-    pixels.progress("Reading the scales' words", 0, 0)
-    return read_words(ratings.scales, pixels.embed) if pixels.features == "encoder" else None
-
-
-def save(result: Recognition, progress: Progress) -> None:
-    progress("Saving", 0, 0)
-    with transaction.atomic(), exclusively(f"results {result.study_id}"):
-        Recognition.objects.filter(study=result.study, question=result.question).delete()
-        result.save()
 
 
 def _find(scales: list[Poles], name: str) -> int:

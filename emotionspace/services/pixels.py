@@ -1,12 +1,14 @@
 """A study's features, as whatever learns from them takes them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from emotionspace.extractors import Extractor, extractors_for, joined_views, patches, regions
 from emotionspace.models import SEED, Features
@@ -22,8 +24,14 @@ from .features import describe_images
 if TYPE_CHECKING:
     from emotionspace.recognition.words import Words
 
+THREADS_FROM = 2000
 CHUNK_VALUES = 8_000_000
 MOTION_CLIPS = 500  # that the vocabulary of motion is learned from
+
+
+def threads_for(images: int) -> AbstractContextManager[object]:
+    """On small matrices, BLAS's threads mostly wait for each other: tenfold so when the cores are busy."""
+    return threadpool_limits(1 if images < THREADS_FROM else None)
 
 
 class Pixels:
@@ -81,11 +89,11 @@ class Pixels:
             self._texts |= dict(zip(new, TextEncoder().encode(new), strict=True))
         return np.array([self._texts[text] for text in texts])
 
-    def words(self, labels: list[str]) -> "Words | None":
+    def words(self, scales: list[tuple[str, str]]) -> "Words | None":
         from emotionspace.recognition.words import read_words
 
         self.progress("Reading the words", 0, 0)
-        return read_words([("", label) for label in labels], self.embed) if self.features == "encoder" else None
+        return read_words(scales, self.embed) if self.features == "encoder" else None
 
     def _vectors(self, ids: pd.Index, extractors: list[Extractor]) -> NDArray[np.float32]:
         X = vectors(self._digests[ids].tolist(), extractors)

@@ -6,19 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Annotation, Computed, Recognition
-from emotionspace.recognition.ratings import FEWEST, Ratings
 from emotionspace.selectors.keyframes import durations
-from emotionspace.selectors.lessons import too_few
+from emotionspace.selectors.lessons import ratings_of
 from emotionspace.selectors.norms import StudyAnswers, study_answers
 from emotionspace.stats.answers import Answers
 from emotionspace.stats.pooling import Prior
-from jobs.errors import Refusal
 from jobs.progress import Progress
 
-from .pixels import Pixels
+from .pixels import Pixels, threads_for
 from .precision import savings
 from .recognitions import outcome
 
@@ -26,7 +23,6 @@ if TYPE_CHECKING:
     from emotionspace.recognition.learning import Learned
     from emotionspace.recognition.shares import GradeShares
 
-THREADS_FROM = 2000
 CANDIDATES, SUGGESTIONS = 3000, 60
 
 
@@ -35,17 +31,11 @@ def predict_scales(pixels: Pixels) -> list[Computed]:
 
     study, progress = pixels.study, pixels.progress
     given = study_answers(study)
-    norms, rows = given.norms, np.flatnonzero(given.norms.stimuli.id.isin(pixels.ids))
-    if len(rows) < FEWEST:
-        raise Refusal(too_few("ratings", len(rows)))
-    rated = norms.stimuli.id.to_numpy(np.int64)[rows]
+    norms, is_readable = given.norms, np.asarray(given.norms.stimuli.id.isin(pixels.ids))
+    rows, (rated, ratings) = np.flatnonzero(is_readable), ratings_of(study, norms, is_readable)
     unrated = norms.unrated.id[norms.unrated.id.isin(pixels.ids)].to_numpy(np.int64)
-    ratings = Ratings(
-        norms.mean[rows], None if study.published_means else norms.n[rows], norms.sd[rows], list(norms.scales)
-    )
     X, embed = pixels.vectors(rated), pixels.embed if pixels.features == "encoder" else None
-    # On small matrices, BLAS's threads mostly wait for each other: tenfold so when the cores are busy.
-    with threadpool_limits(1 if len(rated) < THREADS_FROM else None):
+    with threads_for(len(rated)):
         learned = learn(X, ratings, views=pixels.views, embed=embed, progress=progress, seed=SEED)
         result = vars(learned.report) | ({} if study.published_means else _pool(given, rows, X, learned, progress))
         grades = _grades(pixels, given, rows, X, learned)
@@ -87,13 +77,14 @@ def _grades(
     from emotionspace.recognition.shares import grade_shares
 
     answers, grades = given.answers, pixels.study.grades
-    response, scale = np.nonzero(~np.isnan(answers.grades))
-    values = answers.grades[response, scale]
-    if pixels.study.published_means or not grades or not np.isin(values, grades).all():
+    if pixels.study.published_means or not grades:
         return None
-    shape = (answers.stimuli, answers.scales, len(grades))
-    cells = np.ravel_multi_index((answers.stimulus[response], scale, values.astype(np.intp) - grades[0]), shape)
-    counts, groups = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)[rows], near_duplicates(X, pixels.views)
+    counts = np.empty((answers.stimuli, answers.scales, len(grades)), np.intp)
+    for scale, column in enumerate(answers.grades.T):
+        counts[:, scale].T[:] = [np.bincount(answers.stimulus[column == each], None, len(counts)) for each in grades]
+    if counts.sum() < given.norms.n.sum():
+        return None
+    counts, groups = counts[rows], near_duplicates(X, pixels.views)
     estimates = learned.report.held_out
     return grade_shares(X, counts, estimates, views=pixels.views, groups=groups, progress=pixels.progress, seed=SEED)
 
@@ -103,23 +94,25 @@ def _pool(
 ) -> dict[str, Any]:
     """What the pixels say of the rated stimuli that have any (`rows`), and the ratings that this saves."""
     from emotionspace.recognition.duplicates import near_duplicates
-    from emotionspace.recognition.predictor import RANK
+    from emotionspace.recognition.predictor import RANK, TUNING
     from emotionspace.recognition.priors import pixel_prior
 
     model = learned.predictor
     groups, row_of = near_duplicates(X, model.views), np.full(given.answers.stimuli, -1)
     row_of[rows] = np.arange(len(rows))
+    from_pixels = partial(pixel_prior, views=model.views, words=model.words, groups=groups, seed=SEED)
 
-    def prior_for(answers: Answers, rank: int) -> Prior:
+    def prior_for(answers: Answers, rank: int = RANK, tuning: int = TUNING) -> Prior:
         seen = answers.of(row_of[answers.stimulus] >= 0)
         seen = replace(seen, stimulus=row_of[seen.stimulus], stimuli=len(rows))
-        prior = pixel_prior(X, seen, views=model.views, words=model.words, groups=groups, rank=rank, seed=SEED)
+        prior = from_pixels(X, seen, rank=rank, tuning=tuning)
         return Prior(*(np.where(row_of[:, None] >= 0, each[row_of], np.nan) for each in (prior.mean, prior.doubt)))
 
     progress("Pooling the ratings with the pixels", 0, 0)
-    prior = prior_for(given.answers, RANK)
+    prior = prior_for(given.answers)
     # Measuring takes eight more priors or so. In a large study they are rougher, which understates the saving.
-    rough = partial(prior_for, rank=int(np.clip(RANK**2 // len(X), RANK // 5, RANK)))
+    rank, tuning = np.clip(RANK**2 // len(X), RANK // 5, RANK), TUNING * min(1, 3 / given.answers.scales) ** (1 / 3)
+    rough = partial(prior_for, rank=int(rank), tuning=int(tuning))
     return {
         "prior": np.array([prior.mean[rows], prior.doubt[rows]]),
         "savings": savings(given.answers, rough, progress),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from django.db import transaction
 from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Computed, Recognition
@@ -12,11 +13,14 @@ from emotionspace.recognition.ratings import FEWEST
 from emotionspace.selectors.lessons import categories_of, fingerprint, too_few, usable_categories, votes_of
 from emotionspace.stats.arrays import Integers, Mask
 from jobs.errors import Refusal
+from jobs.locks import exclusively
+from jobs.progress import Progress
 
 from .pixels import Pixels
 
 if TYPE_CHECKING:
     from emotionspace.recognition.contest import Contest, Question
+    from emotionspace.recognition.words import Words
 
 MOST_LEARNED = 3000  # images, since the patches of more would not fit in memory
 
@@ -31,7 +35,7 @@ def recognise_emotions(pixels: Pixels) -> list[Computed]:
         raise Refusal(too_few("votes", len(lesson.ids)))
     if np.count_nonzero(lesson.Y.any(axis=0)) < 2:
         raise Refusal("Every vote is for the same emotion, so there is nothing to learn from the votes.")
-    views, words, has_regions = pixels.views, pixels.words(lesson.labels), pixels.features == "encoder"
+    views, words, has_regions = pixels.views, lesson.words(), pixels.features == "encoder"
 
     with threadpool_limits(1):
         of_shares = lesson.answer(shares.shares_question(views, words))
@@ -62,7 +66,7 @@ def recognise_categories(pixels: Pixels) -> list[Computed]:
         raise Refusal(problem)
     examples = pd.get_dummies(readable[readable.isin(usable)], dtype=float)
     lesson = Lesson(pixels, examples, fingerprint(given))
-    question = category_question(pixels.views, pixels.words(lesson.labels))
+    question = category_question(pixels.views, lesson.words())
     if pixels.clips:
         question = question._replace(candidates=[*question.candidates, boosting_candidate(pixels.views)])
     with threadpool_limits(1):
@@ -86,6 +90,9 @@ class Lesson:
         if source not in self._inputs:
             self._inputs[source] = self._pixels.vectors(self.ids, source)
         return self._inputs[source]
+
+    def words(self) -> "Words | None":
+        return self._pixels.words([("", label) for label in self.labels])
 
     @cached_property
     def groups(self) -> Integers:
@@ -138,3 +145,10 @@ def outcome(contest: "Contest") -> dict[str, Any]:
         "scores": contest.scores,
         "nested": contest.nested,
     }
+
+
+def replace_answer(result: Recognition, progress: Progress) -> None:
+    progress("Saving", 0, 0)
+    with transaction.atomic(), exclusively(f"results {result.study_id}"):
+        Recognition.objects.filter(study=result.study, question=result.question).delete()
+        result.save()

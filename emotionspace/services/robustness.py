@@ -4,21 +4,20 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from emotionspace.extractors import Extractor, classic, extractors_for, joined_views
 from emotionspace.models import SEED, Recognition
 from emotionspace.selectors.features import vectors
 from emotionspace.selectors.layers import fingerprint
-from emotionspace.selectors.norms import study_norms
+from emotionspace.selectors.lessons import ratings_of
+from emotionspace.selectors.norms import have_files, study_norms
 from jobs.errors import Refusal, counted
 from jobs.progress import Progress, silent
 from surveys import media
 from surveys.models import Study
 
-from .layers import ratings_of, save, words_of
-from .pixels import Pixels
-from .predictions import THREADS_FROM
+from .pixels import Pixels, threads_for
+from .recognitions import replace_answer
 
 
 def check_robustness(study: Study, features: str = "encoder", progress: Progress = silent) -> list[str]:
@@ -31,7 +30,7 @@ def check_robustness(study: Study, features: str = "encoder", progress: Progress
 
     norms = study_norms(study)
     is_clip = np.asarray(norms.stimuli.id.isin(study.stimuli.exclude(seconds=None).values_list("pk", flat=True)))
-    is_image = np.asarray(norms.stimuli.colour != "") & ~is_clip
+    is_image = have_files(norms.stimuli) & ~is_clip
     try:
         ratings_of(study, norms, is_image)  # to refuse before any image is encoded
     except Refusal as refusal:
@@ -41,9 +40,9 @@ def check_robustness(study: Study, features: str = "encoder", progress: Progress
     by_id = {pk: (name, digest) for pk, name, digest in study.stimuli.values_list("pk", "name", "digest")}
     files, views = [by_id[pk] for pk in ids], joined_views(extractors)
     X = vectors([digest for _, digest in files], extractors)
-    builds = {features: partial(Predictor, views, words_of(pixels, ratings), seed=SEED)}
+    builds = {features: partial(Predictor, views, pixels.words(ratings.scales), seed=SEED)}
     builds.setdefault("classic", partial(Predictor, classic().views, seed=SEED))  # its columns come first
-    with threadpool_limits(1 if len(ids) < THREADS_FROM else None):
+    with threads_for(len(ids)):
         groups = near_duplicates(X, views)
         tests = held_out_folds(groups, SEED)
         rows = sampled(tests, SEED)
@@ -59,7 +58,7 @@ def check_robustness(study: Study, features: str = "encoder", progress: Progress
         "sample": ids[rows],
     }
     fields = {"study": study, "options": pixels.options, "input_hash": fingerprint(norms)}
-    save(Recognition.holding(result, question="robustness", **fields), progress)
+    replace_answer(Recognition.holding(result, question="robustness", **fields), progress)
     return pixels.problems + [f"Left out {counted(int(is_clip.sum()), 'clip')}."] * bool(is_clip.any())
 
 

@@ -55,12 +55,6 @@ def procrustes(loadings: Floats, target: Floats, oblique: bool) -> Floats:
     return free * np.linalg.norm(np.linalg.pinv(free), axis=-1)[..., None, :]
 
 
-def aligned_congruence(loadings: Floats, target: Floats, oblique: bool) -> Floats:
-    """Each target factor's congruence with `loadings` rotated toward it. The numbers of factors may differ."""
-    aligned = loadings @ procrustes(loadings, target, oblique)
-    return np.einsum("...ii->...i", congruence(aligned, target)).copy()
-
-
 def _unit_columns(loadings: Floats) -> Floats:
     length = np.linalg.norm(loadings, axis=-2, keepdims=True)
     return loadings / np.where(length > 1e-12, length, np.inf)

@@ -22,10 +22,10 @@ class Reliability:
     images: Integers
     raters: Integers  # those who are known
     ratings_per_image: Floats  # the harmonic mean
-    image: Floats  # this and the next three are those of `Components`
-    rater: Floats
+    image: Floats  # the variance components, once there are two images and one of them has two ratings
+    rater: Floats  # NaN where raters are unknown or cannot be told from the residual, which then includes them
     residual: Floats
-    method: NDArray[np.str_]
+    method: NDArray[np.str_]  # by which they were found
     complete: Mask  # each of the scale's raters rated each of its images
     icc: Floats  # FORMS × (value, low, high)
     split_half: Floats  # the mean, and the 2.5th and 97.5th percentiles over splits

@@ -50,7 +50,8 @@ def held_out(annotation: Annotation) -> pd.DataFrame:
     row, column = np.nonzero(np.isfinite(content.observed + content.held_out))
     scales = np.array(_scales(annotation), dtype=object)
     values = {"mean": content.observed[row, column], "predicted": content.held_out[row, column]}
-    return pd.DataFrame({"image": pd.Series(content.rated[row]).map(names), "scale": scales[column]} | values)
+    keys = {"image": pd.Series(content.rated[row]).map(names), "scale": scales[column]}
+    return pd.DataFrame(keys | values).dropna(subset="image")  # it may have been removed since
 
 
 def learning_curve(annotation: Annotation) -> pd.DataFrame:

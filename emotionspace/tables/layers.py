@@ -35,7 +35,8 @@ def held_out(result: Recognition) -> pd.DataFrame:
     feeling, row = np.nonzero(np.isfinite(content.observed + content.held_out[..., 0]))
     layered, flat = content.held_out[feeling, row].T
     keys = {"image": pd.Series(content.rated[row]).map(names), "feeling": np.array(result.options["felt"])[feeling]}
-    return pd.DataFrame(keys | {"mean": content.observed[feeling, row], "layered": layered, "flat": flat})
+    values = {"mean": content.observed[feeling, row], "layered": layered, "flat": flat}
+    return pd.DataFrame(keys | values).dropna(subset="image")  # it may have been removed since
 
 
 def robustness(result: Recognition) -> pd.DataFrame:

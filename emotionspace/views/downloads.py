@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from emotionspace import tables, tasks
 from emotionspace.selectors.norms import study_norms
 from emotionspace.services.results import Results
+from emotionspace.tables.choosing import table_name
 from jobs.tasks import start
 from surveys.access import VIEW, Request, member
 from surveys.exporting import EXPORTS
@@ -37,4 +38,5 @@ def export(request: Request, study: Study) -> HttpResponse:
 def table(request: Request, study: Study, name: str) -> HttpResponse:
     if name not in tables.TABLES:
         raise Http404
+    name = table_name(name, study)
     return csv_download(study, name, tables.TABLES[name].of(Results(study)))

@@ -12,7 +12,7 @@ from emotionspace.recognition.ratings import FEWEST
 from emotionspace.reports import layers as report
 from emotionspace.reports import robustness as robustness_report
 from emotionspace.selectors.layers import LAYERS, is_stale, stored
-from emotionspace.selectors.norms import study_norms
+from emotionspace.selectors.norms import have_files, study_norms
 from emotionspace.services.layers import sort_scales
 from jobs.errors import Refusal
 from jobs.tasks import start
@@ -76,6 +76,6 @@ def _features(request: Request) -> str:
 
 
 def _context(study: Study, result: Recognition | None) -> dict[str, Any]:
-    rated = int((study_norms(study).stimuli.colour != "").sum())
+    rated = int(have_files(study_norms(study).stimuli).sum())
     context = {"study": study, "result": result, "rated": rated, "fewest": FEWEST} | annotation_choices(study)
     return context | ({"out_of_date": is_stale(result), "features": result.options["features"]} if result else {})

@@ -16,7 +16,7 @@ from emotionspace.reports.numbers import shade
 from emotionspace.selectors.annotations import annotation_of, last_annotated, required_annotation, suggested_stimuli
 from emotionspace.selectors.correlates import correlates
 from emotionspace.selectors.features import undescribed
-from emotionspace.selectors.norms import is_out_of_date
+from emotionspace.selectors.norms import have_files, is_out_of_date
 from emotionspace.selectors.placed import placed_stimuli
 from emotionspace.selectors.spaces import latest_space
 from emotionspace.tables import annotations as tables
@@ -52,9 +52,9 @@ def predictions(request: Request, study: Study) -> HttpResponse:
     context: dict[str, Any] = {
         "study": study,
         "annotation": annotation,
-        "rated": int((placed.norms.stimuli.colour != "").sum()),
+        "rated": int(have_files(placed.norms.stimuli).sum()),
         "fewest": FEWEST,
-        "waiting": int((placed.norms.unrated.colour != "").sum()) - placed.predicted,
+        "waiting": int(have_files(placed.norms.unrated).sum()) - placed.predicted,
     } | annotation_choices(study)
     if annotation:
         scales, suggested = tables.accuracy(annotation).to_dict("records"), suggested_stimuli(annotation)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jobs.errors import counted
+from jobs.errors import counted, joined
 
 from .balance import MOST_DIFFERENCE, MOST_RATIO
 from .matched import Matched, Row
@@ -34,7 +34,7 @@ def details(matched: Matched) -> list[str]:
     if plan.differ:
         row = _reported(matched)
         means = [f"{mean:z.{places(row)}f}" for mean in row.balance.mean]
-        sentences.append(f"On {plan.differ.label}, their {BASES[row.basis]} average {_joined(means)}.")
+        sentences.append(f"On {plan.differ.label}, their {BASES[row.basis]} average {joined(means)}.")
     if rows := [row.balance for row in matched.rows if row.role == "match"]:
         ratios = [each.ratio for each in rows if not math.isnan(each.ratio)]
         sentences.append(
@@ -102,8 +102,4 @@ def _confound(matched: Matched, differ: Variable) -> str:
 
 
 def _labels(variables: Sequence[Variable]) -> str:
-    return _joined([each.label for each in variables])
-
-
-def _joined(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return joined([each.label for each in variables])

@@ -9,14 +9,15 @@ from django.shortcuts import redirect, render
 
 from emotionspace.extractors import classic
 from emotionspace.selectors.features import undescribed
-from emotionspace.selectors.norms import study_norms
+from emotionspace.selectors.norms import have_files, study_norms
 from emotionspace.selectors.placed import placed_stimuli
+from emotionspace.tasks import measure
 from jobs.errors import Refusal
 from jobs.tasks import start
-from retrieval import set_archive
 from retrieval.selectors.sets import has_categories, matched_sets, needs_properties, plan_for, variables_of
 from retrieval.sets import report
 from retrieval.sets.matched import MOST_SETS, Criteria, Matched
+from retrieval.tasks import zip_sets
 from surveys.access import VIEW, Request, member
 from surveys.models import Study
 from surveys.selectors.studies import ratable
@@ -41,7 +42,7 @@ def sets(request: Request, study: Study) -> HttpResponse:
     if request.method == "POST":
         return _start_job(request, study)
     rated, variables = study_norms(study).stimuli, variables_of(study)
-    files = int((rated.colour != "").sum())
+    files = int(have_files(rated).sum())
     criteria = Criteria(size=max(2, min(Criteria.size, files // 6)))
     context: dict[str, Any] = {"study": study, "rated": len(rated), "files": ratable(study).exists()}
     context |= {"differ": variables[0].name, "match": []}
@@ -85,12 +86,12 @@ def _criteria(request: Request) -> Criteria:
 def _start_job(request: Request, study: Study) -> HttpResponse:
     job: dict[str, Any] = {"owner": request.user, "back": request.get_full_path(), "study_id": study.pk}
     if "measure" in request.POST:
-        return redirect(start(set_archive.measure, title=f"Measuring the images of “{study.name}”", **job))
+        return redirect(start(measure, title=f"Measuring the images of “{study.name}”", **job))
     job |= {
         "criteria": asdict(plan_for(study, _criteria(request)).criteria),
         "fingerprint": request.POST.get("shown", ""),
     }
-    return redirect(start(set_archive.pack, title="Packing the matched sets", **job))
+    return redirect(start(zip_sets, title="Packing the matched sets", **job))
 
 
 def _results(request: Request, matched: Matched) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -16,6 +17,12 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """The form in which two names are compared, in which letter case and full-width letters make no difference."""
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def first_spellings(known: Iterable[str]) -> Callable[[str], str]:
+    """A function that spells each name as it was first spelt, among these or in an earlier call."""
+    spellings = {fold(name): name for name in reversed(dict.fromkeys(known))}
+    return lambda name: spellings.setdefault(fold(name), name)
 
 
 def squeeze(heading: str) -> str:

@@ -34,6 +34,13 @@ def get_study(reference: str) -> Study:
     raise Refusal(f"There is no study “{reference}”" + (f"; there are {names}." if names else "; import one first."))
 
 
+def live_study(study_id: int) -> Study:
+    """For a job, which may start after its study has gone."""
+    if study := Study.objects.filter(pk=study_id).first():
+        return study
+    raise Refusal("The study has been deleted.")
+
+
 def with_counts(studies: QuerySet[Study]) -> QuerySet:
     """Add `images`, `scale_count` and `people`, without multiplying the joins."""
 

@@ -14,7 +14,7 @@ from surveys.reading.columns import Choices
 from surveys.reading.folders import open_images
 from surveys.reading.layouts import read_labels
 from surveys.reading.table import read_table
-from surveys.reading.text import fold, tidy
+from surveys.reading.text import first_spellings, tidy
 
 from .import_plan import match_stimuli
 from .importing import NewStudy, check_images, current, saving
@@ -28,9 +28,7 @@ def set_category(study: Study, ids: Sequence[int], category: str) -> None:
         raise Refusal(f"A category can have at most {limits.NAME_LENGTH} characters.")
     known = study.stimuli.exclude(pk__in=ids).values_list("category", flat=True).distinct()
     study.touch()
-    study.stimuli.filter(pk__in=ids).update(
-        category=next((each for each in known if fold(each) == fold(category)), category)
-    )
+    study.stimuli.filter(pk__in=ids).update(category=first_spellings(known)(category))
 
 
 def import_labels(
@@ -53,8 +51,9 @@ def import_labels(
     elif study and (unknown := [at for at, stimulus in enumerate(named) if not stimulus.pk]):
         raise Refusal(f"Row {labels.index[unknown[0]]}: the study has no image “{named[unknown[0]]}”.")
     with saving(study or target, additions) as study:
+        spelt = first_spellings(each.category for each in others)
         for stimulus, category in zip(named, labels.category, strict=True):
-            stimulus.study, stimulus.category = study, category
+            stimulus.study, stimulus.category = study, spelt(category)
         Stimulus.objects.bulk_update([each for each in named if each.pk], ["category"], batch_size=500)
         Stimulus.objects.bulk_create([each for each in named if not each.pk])
     return " ".join([*additions.notes(), f"Set the category of {counted(len(named), 'image')}."])

@@ -15,7 +15,7 @@ from surveys import media
 from surveys.models import Participant, Response, Stimulus, Study
 from surveys.reading.folders import ImageFile, open_images
 from surveys.reading.image_names import NameIndex
-from surveys.reading.text import fold
+from surveys.reading.text import first_spellings, fold
 
 
 @dataclass
@@ -70,6 +70,7 @@ def checked_images(files: list[ImageFile], stimuli: list[Stimulus], progress: Pr
     digest_of = {fold(stimulus.name): stimulus.digest for stimulus in stimuli}
     namesakes = Counter(fold(file.path.name) for file in files)
     in_folders = len({file.path.parent for file in files}) > 1
+    spelt = first_spellings(stimulus.category for stimulus in stimuli)
 
     with media.staging() as staging:
         staged, additions = staging.check(files, known, progress), Additions()
@@ -89,7 +90,7 @@ def checked_images(files: list[ImageFile], stimuli: list[Stimulus], progress: Pr
                 stimulus = owners.get(index) or Stimulus(name=free[0])
                 for name in media.FILE_FIELDS:
                     setattr(stimulus, name, getattr(image, name))
-                stimulus.category = stimulus.category or (file.path.parent.name if in_folders else "")
+                stimulus.category = stimulus.category or (spelt(file.path.parent.name) if in_folders else "")
                 additions.stimuli.append(stimulus)
                 held.add(image.digest)
                 digest_of[fold(stimulus.name)] = image.digest
@@ -112,7 +113,8 @@ def change_stimulus(stimulus: Stimulus, *, category: str, practice: bool) -> Non
     stimulus.study.touch()
     if practice != stimulus.practice and _in_use(stimulus):
         raise Refusal("Participants have been given this image, so it cannot change between practice and rating.")
-    stimulus.category, stimulus.practice = category, practice
+    known = stimulus.study.stimuli.exclude(pk=stimulus.pk).values_list("category", flat=True).distinct()
+    stimulus.category, stimulus.practice = first_spellings(known)(category), practice
     stimulus.save()
 
 

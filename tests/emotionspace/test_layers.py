@@ -20,7 +20,7 @@ CLASSIC = ["--features", "classic"]
 @pytest.fixture
 def study(affectmap, owner, tmp_path, monkeypatch):
     """Mottled colours, in which happiness follows brightness and not redness, and `odd|even` follows nothing."""
-    monkeypatch.setattr("emotionspace.recognition.holding_out.RESAMPLES", 60)
+    monkeypatch.setattr("emotionspace.recognition.agreement.RESAMPLES", 60)
     monkeypatch.setattr("emotionspace.recognition.robustness.SAMPLE", 10)
     rng, rows = np.random.default_rng(0), {}
     (tmp_path / "images").mkdir()

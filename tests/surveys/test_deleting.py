@@ -8,6 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from jobs.models import Job
+from jobs.tasks import start
+from retrieval.tasks import zip_images
 from surveys.models import Membership, Response, Study
 from surveys.models.studies import UNDO_TIME
 from surveys.services.deleting import delete_study, erase_study, purge_deleted_studies
@@ -44,6 +46,12 @@ def test_deleting_ends_the_jobs_of_that_study_alone(make_study, owner):
         Job.objects.create(title=title, owner=owner, chore=chore, arguments={"study_id": study_id})
     delete_study(study)
     assert dict(Job.objects.values_list("title", "status")) == {"ours": "cancelled", "other": "queued"}
+
+
+def test_a_job_that_starts_after_its_study_has_gone_says_so(make_study, owner):
+    delete_study(study := make_study())
+    start(zip_images, title="Packing", owner=owner, back="/", study_id=study.pk, ids=[])
+    assert Job.objects.get().notes == ["The study has been deleted."]
 
 
 def test_only_an_owner_of_a_deleted_study_can_undo_or_erase(signed_in, make_study):

@@ -132,3 +132,12 @@ def test_an_image_can_be_removed_until_a_participant_is_given_it(make_study, set
     participation.enrol(study, "token")
     with pytest.raises(Refusal, match="stays"):
         stimuli.remove_stimulus(second)
+
+
+def test_a_category_keeps_its_first_spelling_however_it_is_given(affectmap, make_study, tmp_path):
+    study = make_study(images=4, publish=False)
+    stimuli.change_stimulus(study.stimuli.get(name="sad_00.png"), category="GLAD", practice=False)
+    stimuli.add_images(study, [write_images(tmp_path / "more", ["Sad/a.png", "Calm/b.png"])])
+    (tmp_path / "labels.csv").write_text("image,category\nglad_01.png,calm\n")
+    affectmap("import", "Test", tmp_path / "labels.csv", "--label", "category")
+    assert sorted(study.stimuli.values_list("category", flat=True)) == ["Calm", "Calm", "glad", "glad", "sad", "sad"]

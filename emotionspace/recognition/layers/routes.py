@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emotionspace.recognition.agreement import correlations
-from emotionspace.recognition.holding_out import resamples, with_interval
+from emotionspace.recognition.agreement import correlations, resamples, with_interval
 from emotionspace.recognition.kernels import Features
 from emotionspace.recognition.predictor import Predictor
 from emotionspace.recognition.ratings import Ratings

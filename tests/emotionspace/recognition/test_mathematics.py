@@ -47,7 +47,7 @@ def test_the_marginal_likelihood_and_its_slopes_are_the_normal_density_s():
         C += np.diag(w[3] + LEAST_NUGGET + NOISE)
         return -multivariate_normal(cov=C[4:, 4:]).logpdf(Y[4:]) - 13 * np.log(2 * np.pi)
 
-    value, slopes = _surprise(kernels, hint, weights, z, NOISE)
+    value, [slopes] = _surprise(kernels, hint[:, None], weights[None], z[:, None], NOISE[:, None])
     assert value == pytest.approx(by_scipy(weights), abs=3e-3)
     assert slopes == pytest.approx(approx_fprime(weights, by_scipy), abs=3e-3)
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from emotionspace.stats.factors import analyse
-from emotionspace.stats.matching import aligned_congruence, congruence, match, procrustes
+from emotionspace.stats.matching import congruence, match, procrustes
 from tests.samples import planted_means
 
 SIMPLE = np.kron(np.eye(3), [[0.8], [0.7], [0.6]])
@@ -34,6 +34,10 @@ def test_of_two_similar_factors_only_the_closer_gets_the_partner():
 def test_a_partner_needs_a_congruence_of_85(cosine, partner):
     found = match(SIMPLE @ [[cosine], [np.sqrt(1 - cosine**2)], [0]], SIMPLE)
     assert (found.partner[0], found.congruence[0]) == (partner, pytest.approx(cosine))
+
+
+def aligned_congruence(loadings, target, oblique):
+    return congruence(loadings @ procrustes(loadings, target, oblique), target).diagonal()
 
 
 def test_orthogonal_procrustes_undoes_a_rotation():

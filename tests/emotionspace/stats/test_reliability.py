@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from benchmarks.human_ratings import read
 from emotionspace.stats import components
 from emotionspace.stats.answers import UNKNOWN, Answers
-from emotionspace.stats.components import MOMENTS, REML, variance_components
+from emotionspace.stats.components import MOMENTS, REML
 from emotionspace.stats.reliability import FORMS, reliability
 
 R = json.loads((Path(__file__).parents[2] / "fixtures/reliability.json").read_text())
@@ -39,7 +39,7 @@ def parts(found, scale=0):
 
 @pytest.mark.parametrize("name", R)
 def test_components_equal_lme4(name):
-    found = variance_components(answers(R[name]["table"]))
+    found = reliability(answers(R[name]["table"]))
     assert_allclose(parts(found), [R[name]["crossed"][part] for part in PARTS], rtol=1e-4, atol=1e-6)
     assert found.method[0] == REML
 
@@ -75,7 +75,7 @@ def test_textures_give_the_iccs_and_bounds_of_psych(real_data):
 def test_oasis_gives_the_components_of_lme4(real_data):
     reference = json.loads((real_data.parent / "reference/psych.json").read_text())["oasis"]["variance_components"]
     oasis = read(real_data / "oasis")
-    found = variance_components(oasis.answers)
+    found = reliability(oasis.answers)
     for scale, (_, name) in enumerate(oasis.scales):
         assert_allclose(parts(found, scale), [reference[name][part] for part in PARTS], rtol=1e-4)
 
@@ -199,4 +199,3 @@ def test_a_result_without_scales_can_be_stored_without_pickling(tmp_path):
     np.savez(tmp_path / "stored.npz", **asdict(reliability(given)))
     with np.load(tmp_path / "stored.npz") as stored:
         assert {stored[name].shape for name in stored} == {(0,), (3, 0), (6, 3, 0)}
-    assert variance_components(given).image.shape == (0,)
