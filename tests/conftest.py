@@ -135,8 +135,15 @@ def database_url(transactional_db):
 
 
 @pytest.fixture
-def server(database_url, owner, settings):
+def job_workers():
+    """Each takes a second or two to start, so tests have no more than they need."""
+    return 1
+
+
+@pytest.fixture
+def server(database_url, owner, settings, job_workers):
     """`affectmap serve` in a process of its own, on the tests' database."""
-    with affectmap_server(AFFECTMAP_DATA=str(settings.MEDIA_ROOT.parent), DATABASE_URL=database_url) as server:
+    env = {"AFFECTMAP_DATA": str(settings.MEDIA_ROOT.parent), "DATABASE_URL": database_url}
+    with affectmap_server("--workers", job_workers, **env) as server:
         yield server
         assert "Traceback" not in server.output

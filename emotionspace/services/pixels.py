@@ -1,6 +1,6 @@
 """A study's features, as whatever learns from them takes them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +22,7 @@ from surveys.models import Stimulus, Study
 from .features import describe_images
 
 if TYPE_CHECKING:
-    from emotionspace.recognition.words import Words
+    from emotionspace.recognition.words import Embed, Words
 
 THREADS_FROM = 2000
 CHUNK_VALUES = 8_000_000
@@ -54,7 +54,6 @@ class Pixels:
         clips = described(study, self._extractors).exclude(seconds=None).order_by("pk")
         self.clips = dict(clips.values_list("pk", "seconds"))
         self._motion = self._learn_motion() if self.clips else None
-        self._texts: dict[str, np.ndarray] = {}
 
     def vectors(self, ids: Iterable[int], source: str = "features") -> NDArray[np.float32]:
         """Patches and regions are large, so they are computed only for the images that need them."""
@@ -81,19 +80,17 @@ class Pixels:
             rows = slice(start, start + size)
             yield rows, self._vectors(ids[rows], extractors)
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Every question reads the same few hundred prompts, so each is encoded once."""
-        from emotionspace.vision.encoder import TextEncoder
+    @property
+    def embed(self) -> "Embed | None":
+        from emotionspace.vision.prompts import prompt_vectors
 
-        if new := [text for text in dict.fromkeys(texts) if text not in self._texts]:
-            self._texts |= dict(zip(new, TextEncoder().encode(new), strict=True))
-        return np.array([self._texts[text] for text in texts])
+        return prompt_vectors if self.features == "encoder" else None
 
     def words(self, scales: list[tuple[str, str]]) -> "Words | None":
         from emotionspace.recognition.words import read_words
 
         self.progress("Reading the words", 0, 0)
-        return read_words(scales, self.embed) if self.features == "encoder" else None
+        return read_words(scales, self.embed) if self.embed else None
 
     def _vectors(self, ids: pd.Index, extractors: list[Extractor]) -> NDArray[np.float32]:
         X = vectors(self._digests[ids].tolist(), extractors)

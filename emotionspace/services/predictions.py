@@ -34,9 +34,9 @@ def predict_scales(pixels: Pixels) -> list[Computed]:
     norms, is_readable = given.norms, np.asarray(given.norms.stimuli.id.isin(pixels.ids))
     rows, (rated, ratings) = np.flatnonzero(is_readable), ratings_of(study, norms, is_readable)
     unrated = norms.unrated.id[norms.unrated.id.isin(pixels.ids)].to_numpy(np.int64)
-    X, embed = pixels.vectors(rated), pixels.embed if pixels.features == "encoder" else None
+    X = pixels.vectors(rated)
     with threads_for(len(rated)):
-        learned = learn(X, ratings, views=pixels.views, embed=embed, progress=progress, seed=SEED)
+        learned = learn(X, ratings, views=pixels.views, embed=pixels.embed, progress=progress, seed=SEED)
         result = vars(learned.report) | ({} if study.published_means else _pool(given, rows, X, learned, progress))
         grades = _grades(pixels, given, rows, X, learned)
     del X

@@ -67,6 +67,7 @@ def test_idle_browsers_do_not_stall_the_server(server):
         assert "Sign in" in Browser(server.port).fetch("/").text
 
 
+@pytest.mark.parametrize("job_workers", [WORKERS])
 def test_a_killed_worker_is_replaced_and_none_outlives_the_server(server, rated, owner, settings):
     settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
     wait_until(lambda: len(workers(server)) == WORKERS)

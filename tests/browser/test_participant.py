@@ -15,6 +15,11 @@ from surveys.services.stimuli import change_stimulus
 NEXT = {"role": "button", "name": "Next", "exact": True}
 
 
+@pytest.fixture
+def job_workers():
+    return 0
+
+
 def begin(page, study):
     page.goto(f"/rate/{study.code}/")
     page.get_by_role("button", name="I agree").dblclick()

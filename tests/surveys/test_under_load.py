@@ -17,6 +17,11 @@ from surveys.models import Participant, Response
 from surveys.selectors.coverage import coverage
 
 
+@pytest.fixture
+def job_workers():
+    return 0
+
+
 @pytest.mark.parametrize(("images", "per_participant", "at_once"), [(60, 15, 8), (12, 12, 30)])
 def test_with_three_in_ten_dropping_out_every_image_reaches_its_target_with_little_waste(
     server, make_study, images, per_participant, at_once

@@ -2,12 +2,13 @@ import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from emotionspace.vision import encoder, weights
+from emotionspace.vision import encoder, prompts, weights
 from emotionspace.vision.encoder import VIEWS, ImageEncoder, TextEncoder
 from emotionspace.vision.graphs import rotated
 
@@ -112,3 +113,15 @@ def test_asking_whether_the_model_is_ready_loads_nothing_heavy():
     code = "import sys; from emotionspace.vision import encoder; encoder.weights.is_ready(); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"onnx", "onnxruntime", "tokenizers", "huggingface_hub.file_download"} & set(modules)
+
+
+def test_a_prompt_is_encoded_once_and_again_if_its_file_is_cut_short(texts, tmp_path, monkeypatch):
+    encoded, asked = [], ["a warm photo.", "a cold photo.", "a warm photo."]
+    counting = SimpleNamespace(encode=lambda new: encoded.extend(new) or texts.encode(new))
+    monkeypatch.setattr(prompts, "TextEncoder", lambda: counting)
+    monkeypatch.setattr(weights, "location", lambda: tmp_path)
+    expected = texts.encode(asked)
+    for _ in range(2):
+        assert (prompts.prompt_vectors(asked) == expected).all() and encoded == asked[:2]
+    next((tmp_path / "prompts").iterdir()).write_bytes(b"1234")
+    assert (prompts.prompt_vectors(asked) == expected).all() and len(encoded) == 3
