@@ -29,20 +29,25 @@ def poolable(answers: Answers, norms: Norms) -> Poolable:
     sd = np.sqrt(np.sum(share * ((mean - centre) ** 2 + np.nan_to_num(norms.sd) ** 2), axis=0))
     scales = np.flatnonzero((total - rated >= FEWEST_REPEATS) & (rated >= FEWEST_STIMULI) & (sd > 1e-9 * abs(centre)))
     kept = norms.n[:, scales].sum(axis=1) > 0
-    rows = np.flatnonzero(kept[answers.stimulus])
-    z = answers.grades[np.ix_(rows, scales)]
-    z = (z - centre[scales]) / sd[scales]
-    part = Answers((np.cumsum(kept) - 1)[answers.stimulus[rows]], answers.rater[rows], z, kept.sum(), answers.raters)
-    return Poolable(merged(part), np.flatnonzero(kept), scales, centre[scales], sd[scales])
+    part = merged(answers)
+    if not kept.all():
+        part = part.of(kept[part.stimulus])
+    z = part.grades if len(scales) == part.scales else part.grades.take(scales, axis=1)
+    z -= centre[scales]  # in place, since they can take gigabytes
+    z /= sd[scales]
+    part = Answers((np.cumsum(kept) - 1)[part.stimulus], part.rater, z, kept.sum(), answers.raters)
+    return Poolable(part, np.flatnonzero(kept), scales, centre[scales], sd[scales])
 
 
 def merged(answers: Answers) -> Answers:
-    """One row for each rater and stimulus, in that order. Rows by unknown raters stay apart, and come first."""
-    rows = np.arange(len(answers.rater))
-    key = np.where(answers.rater == UNKNOWN, rows - len(rows), answers.rater * answers.stimuli + answers.stimulus)
-    _, first, place = np.unique(key, return_index=True, return_inverse=True)
-    result = answers.of(first)
-    later = np.flatnonzero(first[place] != rows)
+    """A copy with one row for each rater and stimulus, in that order. Rows by unknown raters stay apart, and lead."""
+    key, unknown = answers.rater * answers.stimuli + answers.stimulus, np.flatnonzero(answers.rater == UNKNOWN)
+    key[unknown] = unknown - len(key)
+    order = np.argsort(key, kind="stable")
+    is_first = np.diff(key[order], prepend=-len(key) - 1) != 0
+    del key
+    later, place = order[~is_first], np.cumsum(is_first)[~is_first] - 1
+    result = answers.of(order[is_first])
     row, scale = np.nonzero(~np.isnan(answers.grades[later]))
-    result.grades[place[later[row]], scale] = answers.grades[later[row], scale]
+    result.grades[place[row], scale] = answers.grades[later[row], scale]
     return result

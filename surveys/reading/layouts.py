@@ -54,11 +54,12 @@ def read_ratings(table: Table, roles: list[Role], known: Sequence[Poles] = ()) -
         scale, scales = scale[line], parse_scales(written, known)
     else:
         (left, lows), (right, highs) = names(Role.LEFT), names(Role.RIGHT)
-        scale, pairs = pd.factorize(left[line] * len(highs) + right[line])
+        scale, pairs = pd.factorize(left[line] * np.int64(len(highs)) + right[line])
         scales = parse_scales([f"{lows[pair // len(highs)]}|{highs[pair % len(highs)]}" for pair in pairs])
 
-    rows, value = table.cells.index.to_numpy()[line], values[line, column]
-    cells = pd.DataFrame({"row": rows, "rater": 0, "image": image[line], "scale": scale, "value": value})
+    rows, value = table.cells.index.to_numpy(np.int32)[line], values[line, column]
+    columns = {"row": rows, "rater": 0, "image": image[line], "scale": scale, "value": value}
+    cells = pd.DataFrame(columns, copy=False)
     if Role.RATER not in roles:
         return Ratings(Source.MEANS if wide else Source.ANONYMOUS, cells, images, scales)
     rater, labels = names(Role.RATER)

@@ -12,10 +12,8 @@ CELL = ["rater", "image", "scale"]
 
 def occurrence(cells: pd.DataFrame, columns: list[str]) -> np.ndarray:
     """How many earlier lines have the same values in these integer columns."""
-    key = _key(cells, columns)
-    order = np.argsort(key, kind="stable")
-    lines, starts = np.arange(len(key)), np.diff(key[order], prepend=-1) != 0
-    counts = np.empty(len(key), np.int64)
+    order, starts = _sorted(cells, columns)
+    lines, counts = np.arange(len(order), dtype=np.int32), np.empty(len(order), np.int32)
     counts[order] = lines - np.maximum.accumulate(np.where(starts, lines, 0))
     return counts
 
@@ -32,8 +30,10 @@ def already_stored(cells: pd.DataFrame, stored: pd.DataFrame) -> np.ndarray:
 
 def group_responses(cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Gather the cells of one rater, image and `nth` time: each cell's response, and each response's first cell."""
-    _, first, response = np.unique(_key(cells, ["rater", "image", "nth"]), return_index=True, return_inverse=True)
-    return response, first
+    order, starts = _sorted(cells, ["rater", "image", "nth"])
+    response = np.empty(len(order), np.int32)
+    response[order] = np.cumsum(starts, dtype=np.int32) - 1
+    return response, order[starts]
 
 
 def refuse_repeated_means(repeats: pd.DataFrame, images: list[str], scales: list[Poles]) -> None:
@@ -46,6 +46,11 @@ def refuse_repeated_means(repeats: pd.DataFrame, images: list[str], scales: list
         )
 
 
-def _key(cells: pd.DataFrame, columns: list[str]) -> np.ndarray:
-    codes = [cells[name].to_numpy(np.int64) for name in columns]
-    return np.asarray(np.ravel_multi_index(codes, [int(code.max(initial=0)) + 1 for code in codes]))
+def _sorted(cells: pd.DataFrame, columns: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The lines in the order of these columns, and in that order, which are the first of their kind."""
+    key = np.zeros(len(cells), np.int64)
+    for name in columns:
+        key *= int(cells[name].to_numpy().max(initial=0)) + 1
+        key += cells[name].to_numpy(np.int64)
+    order = np.argsort(key, kind="stable")
+    return order, np.diff(key[order], prepend=-1) != 0

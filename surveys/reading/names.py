@@ -22,7 +22,7 @@ def read_names(table: Table, index: int, needed: np.ndarray, any_case: bool = Tr
         row = (column == longest).idxmax()
         raise Refusal(f"Row {row}: the name in column “{heading}” is over {limits.NAME_LENGTH} characters long.")
     texts = [text for text in texts if text]
-    return column.cat.set_categories(texts).cat.codes.to_numpy(dtype=np.int64), texts
+    return column.cat.set_categories(texts).cat.codes.to_numpy(dtype=np.int32), texts
 
 
 def read_attributes(
@@ -33,8 +33,9 @@ def read_attributes(
     missing = {""} if verbatim else MISSING
     for name, index in columns.items():
         column = table.column(index) if verbatim else _first_spelling(table.column(index))
-        answers = pd.DataFrame({"rater": rater, "answer": column})[rater >= 0]
-        for row, who, answer in answers.drop_duplicates().itertuples():
+        pairs = pd.Series(rater * np.int64(len(column.cat.categories)) + column.cat.codes.to_numpy())
+        firsts = np.flatnonzero(~pairs.duplicated() & (rater >= 0))
+        for (row, answer), who in zip(column.iloc[firsts].items(), rater[firsts], strict=True):
             if answer.lower() not in missing and attributes[who].setdefault(name, answer) != answer:
                 raise Refusal(
                     f"Row {row}: participant “{labels[who]}” has the {name} “{answer}” here and "

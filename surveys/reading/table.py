@@ -50,8 +50,7 @@ def read_table(path: Path, landmarks: Collection[str], *, sheet: str = "", encod
     clean = (lambda cell: unshield(tidy(cell))) if separator else tidy
     grid.index = pd.RangeIndex(1, len(grid) + 1)
     grid = pd.DataFrame({name: recode(grid[name], clean) for name in grid})
-    grid = grid[(grid != "").any(axis=1)]
-    if grid.empty:
+    if (grid := _without(grid, [""] * grid.shape[1])).empty:
         raise Refusal(f"“{path.name}” is empty.")
 
     at = _header_position(grid.head(HEAD_ROWS).to_numpy().tolist(), landmarks)
@@ -60,7 +59,7 @@ def read_table(path: Path, landmarks: Collection[str], *, sheet: str = "", encod
     if separator and (overflow := (body.iloc[:, width:] != "").any(axis=1)).any():
         raise _too_many_cells(overflow.idxmax())
     # Files that were joined end to end repeat their header.
-    body = body[~(body == header).all(axis=1)].iloc[:, :width]
+    body = _without(body, header).iloc[:, :width]
     if body.empty:
         raise Refusal(f"“{path.name}” has a header but no rows of data.")
     return Table(header[:width], body.apply(drop_unused), semicolons=separator == ";")
@@ -76,7 +75,7 @@ def table_of(frame: pd.DataFrame) -> Table:
         texts, distinct = pd.factorize(np.array([*(tidy(_text(value)) for value in values.tolist()), ""], object))
         cells[at] = pd.Categorical.from_codes(texts[codes], pd.Index(distinct))
     grid = pd.DataFrame(cells, pd.RangeIndex(2, len(frame) + 2))
-    if (grid := grid[(grid != "").any(axis=1)]).empty:
+    if (grid := _without(grid, [""] * grid.shape[1])).empty:
         raise Refusal("The table has no rows of data.")
     return Table([tidy(str(name)) for name in frame.columns], grid.apply(drop_unused))
 
@@ -91,6 +90,13 @@ def drop_unused(column: pd.Series) -> pd.Series:
     """Keep only the categories that occur, in the order in which they are met."""
     codes, used = pd.factorize(column.cat.codes.to_numpy())
     return pd.Series(pd.Categorical.from_codes(codes, column.cat.categories[used]), index=column.index)
+
+
+def _without(grid: pd.DataFrame, row: list[str]) -> pd.DataFrame:
+    is_same = np.ones(len(grid), bool)
+    for (_, column), text in zip(grid.items(), row, strict=True):
+        is_same &= column.array == text
+    return grid[~is_same] if is_same.any() else grid
 
 
 def _header_position(rows: list[list[str]], landmarks: Collection[str]) -> int:

@@ -32,7 +32,7 @@ def turn(
     )
     names = [scales[place].name for place, is_turned in zip(places, turned, strict=True) if is_turned]
     ends = settle_range(cells[is_grade], before, given, turning=names[0] if names else "")
-    placed = cells.assign(scale=np.array(places, dtype=np.int64)[cells.scale])
+    placed = cells.assign(scale=np.array(places, dtype=np.int32)[cells.scale])
     if not given and ends != before:
         notes.append(f"No range was given; the ratings run from {ends}.")
     if ends and (mirrored := np.array(turned, dtype=bool)[cells.scale] & is_grade).any():

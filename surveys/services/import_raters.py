@@ -85,10 +85,10 @@ def _merge(plan: Plan, stored: pd.DataFrame, again: bool) -> None:
             f"Kept {counted(len(repeats), 'repeated rating')} apart: norms count each participant's first."
         )
     response, first = group_responses(cells)
-    firsts = cells.iloc[first]
-    plan.cells = cells.assign(response=response)
-    plan.responses = firsts[["rater", "image"]].assign(
-        kind=np.where(firsts.nth > 0, Response.Kind.REPEAT, Response.Kind.RATING)
+    kind = np.where(cells.pop("nth").to_numpy()[first], np.int8(Response.Kind.REPEAT), np.int8(Response.Kind.RATING))
+    plan.cells, plan.responses = (
+        cells.assign(response=response),
+        cells[["rater", "image"]].iloc[first].assign(kind=kind),
     )
 
 
