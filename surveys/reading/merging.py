@@ -20,12 +20,11 @@ def occurrence(cells: pd.DataFrame, columns: list[str]) -> np.ndarray:
 
 def already_stored(cells: pd.DataFrame, stored: pd.DataFrame) -> np.ndarray:
     """Which cells `stored` has with the same value. Each stored rating accounts for one cell at most."""
-
-    def numbered(frame: pd.DataFrame) -> pd.MultiIndex:
-        same = frame[CELL].assign(value=frame.value.round(9))
-        return pd.MultiIndex.from_frame(same.assign(nth=same.groupby(list(same)).cumcount()))
-
-    return numbered(cells).isin(numbered(stored))
+    both = pd.concat([stored[CELL], cells[CELL]], ignore_index=True)
+    both["value"] = pd.factorize(np.append(stored.value, cells.value).round(9) + 0.0)[0].astype(np.int32)
+    in_file = occurrence(both.iloc[len(stored) :], list(both))
+    in_study = occurrence(both, list(both))[len(stored) :] - in_file
+    return in_file < in_study
 
 
 def group_responses(cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -122,14 +122,15 @@ def _stored_cells(study: Study | None, plan: Plan) -> pd.DataFrame:
     if not study or not rater_of:
         return plan.cells.iloc[:0]
     graded = responses.all_responses(study).filter(kind__in=[Response.Kind.RATING, Response.Kind.REPEAT])
-    stored = responses.load(graded, len(plan.scales), "participant", "stimulus")
-    line, scale = np.nonzero(~np.isnan(stored.grades))
-    rater = stored.facts.participant.map(rater_of).to_numpy(float)
-    image = stored.facts.stimulus.map({each.pk: at for at, each in enumerate(plan.stimuli) if each.pk}).to_numpy(float)
-    cells = pd.DataFrame(
-        {"rater": rater[line], "image": image[line], "scale": scale, "value": stored.grades[line, scale]}
+    theirs = graded.filter(participant__gte=min(rater_of), participant__lte=max(rater_of))
+    stored = responses.load(theirs, len(plan.scales), "participant", "stimulus")
+    rater = stored.facts.participant.map(rater_of)
+    image = stored.facts.stimulus.map({each.pk: at for at, each in enumerate(plan.stimuli) if each.pk})
+    line, scale = np.nonzero(~np.isnan(stored.grades) & (rater.notna() & image.notna()).to_numpy()[:, None])
+    keys = {"rater": rater.to_numpy()[line], "image": image.to_numpy()[line], "scale": scale}
+    return pd.DataFrame(
+        {name: key.astype(np.int32) for name, key in keys.items()} | {"value": stored.grades[line, scale]}
     )
-    return cells.dropna().astype(dict.fromkeys(CELL, np.int64))
 
 
 def _anonymous() -> Participant:

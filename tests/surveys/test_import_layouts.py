@@ -244,7 +244,8 @@ def _wave(raters, prefix=None, shift=0):
     ],
     ids=["no ids", "other ids", "votes"],
 )
-def test_a_later_export_that_ids_cannot_match_is_not_counted_twice(load, refusal, first, later, options):
+def test_a_later_export_that_ids_cannot_match_is_not_counted_twice(load, refusal, first, later, options, monkeypatch):
+    monkeypatch.setattr("surveys.services.import_overlap.BATCH", 2)
     load(first, *options)
     assert "seems to repeat" in refusal(later, *options)
     load(later, *options, "--raters", "new")
