@@ -22,8 +22,8 @@ def already_stored(cells: pd.DataFrame, stored: pd.DataFrame) -> np.ndarray:
     """Which cells `stored` has with the same value. Each stored rating accounts for one cell at most."""
     both = pd.concat([stored[CELL], cells[CELL]], ignore_index=True)
     both["value"] = pd.factorize(np.append(stored.value, cells.value).round(9) + 0.0)[0].astype(np.int32)
-    in_file = occurrence(both.iloc[len(stored) :], list(both))
-    in_study = occurrence(both, list(both))[len(stored) :] - in_file
+    in_file = occurrence(both.iloc[len(stored) :], [*CELL, "value"])
+    in_study = occurrence(both, [*CELL, "value"])[len(stored) :] - in_file
     return in_file < in_study
 
 
@@ -51,5 +51,7 @@ def _sorted(cells: pd.DataFrame, columns: list[str]) -> tuple[np.ndarray, np.nda
     for name in columns:
         key *= int(cells[name].to_numpy().max(initial=0)) + 1
         key += cells[name].to_numpy(np.int64)
-    order = np.argsort(key, kind="stable")
-    return order, np.diff(key[order], prepend=-1) != 0
+    order, starts = np.argsort(key, kind="stable"), np.ones(len(key), bool)
+    key.sort()
+    starts[1:] = key[1:] != key[:-1]
+    return order, starts
