@@ -8,10 +8,10 @@ demo: .venv/.installed
 	$(BIN)/affectmap demo $(if $(PORT),--port $(PORT))
 
 test: .venv/.installed-test
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2
 
 test-postgresql: .venv/.installed-test
-	OMP_NUM_THREADS=1 $(BIN)/python -m tests.postgresql --numprocesses 2
+	$(BIN)/python -m tests.postgresql --numprocesses 2
 
 lint: .venv/.installed-lint .venv/.installed-test
 	$(BIN)/ruff check .

@@ -13,7 +13,6 @@ from typing import Any
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections
-from threadpoolctl import threadpool_limits
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
@@ -69,8 +68,6 @@ def serve(host: str, listener: socket.socket, announce: Callable[[str], None], w
         ident="AffectMap",
         **proxy,
     )
-    # Requests have threads of their own, and under load BLAS's would only wait for each other. Workers keep theirs.
-    threadpool_limits(1)
     server.channel_class = PatientChannel  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_keep_house, daemon=True).start()

@@ -1,5 +1,6 @@
 """The one settings file. The defaults are for production; docs/deployment.md lists the environment variables."""
 
+import os
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +15,10 @@ from jobs.errors import Refusal
 from . import folder
 
 env = environ.Env()
+
+# Most of our matrices are small, and on those BLAS's threads mainly wait for each other: tenfold so when the cores are
+# busy. NumPy reads this as it loads. Work on large ones asks for more, by `threads_for`.
+os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 DATA = folder.data_folder()
 PACKAGE = Path(__file__).resolve().parent

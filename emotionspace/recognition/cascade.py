@@ -10,6 +10,7 @@ from emotionspace.stats.arrays import Floats
 from .kernels import sample
 
 FEWEST, MOST = 100, 3000  # rated images: fewer gain nothing from a second stage, and more add only time
+SHARED_FROM = 1500  # from which trees are worth growing in two threads
 
 
 class Cascade:
@@ -30,11 +31,12 @@ class Cascade:
             rows = np.flatnonzero(~np.isnan(column))
             rows = rows[sample(len(rows), MOST, self.seed)]
             if len(rows) >= FEWEST:
-                leaf = max(3, len(rows) // 200)
+                leaf, jobs = max(3, len(rows) // 200), 2 if len(rows) >= SHARED_FROM else 1
                 forest = ExtraTreesRegressor(
-                    self.trees, max_features=0.7, min_samples_leaf=leaf, random_state=self.seed
+                    self.trees, max_features=0.7, min_samples_leaf=leaf, random_state=self.seed, n_jobs=jobs
                 )
                 self._forests[scale] = forest.fit(first[rows], column[rows])
+                forest.n_jobs = 1  # or its predictions would be summed in any order
         return self
 
     def predict(self, first: Floats) -> Floats:

@@ -22,7 +22,7 @@ UNLIKE = 0.99  # the share of held-out rated images that count as familiar
 # Errors grow faster with doubt than a Gaussian process expects: at 1, intervals are too narrow for new subjects.
 STEEPNESS = 2
 FAR_OUT = 1.5  # times the squared distance of the outermost rated image from their centre
-NUMBERS_AT_ONCE = 90_000_000  # in the kernels of the scales that are built together, which trades memory for time
+NUMBERS_AT_ONCE = 45_000_000  # in the kernels of the scales that are built together, which trades memory for time
 RANK, TUNING = 1500, 800
 
 

@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import blas, cholesky, solve_triangular
 
 from emotionspace.stats.arrays import Floats, Integers
 
@@ -30,7 +30,8 @@ class Process:
         basis = _whiten(self._outer, cross[known].astype(float, copy=False))
         root = np.sqrt(noise[known] + np.maximum(prior[known] - _squares(basis), 0))
         basis /= root[:, None]
-        self._inner = cholesky(identity + basis.T @ basis, lower=True, check_finite=False)
+        # By SciPy's BLAS, like the steps around it: NumPy's has other threads, which would wait for these.
+        self._inner = cholesky(identity + blas.dsyrk(1, basis.T, lower=True), lower=True, check_finite=False)
         basis = _whiten(self._inner, basis)  # now D^½ C⁻¹ D^½ = I - basis basisᵀ
         scaled = y[known] / root
         projection = basis.T @ scaled

@@ -9,7 +9,6 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 from django.conf import settings
-from threadpoolctl import threadpool_limits
 
 from emotionspace import stats
 from emotionspace.models import Annotation
@@ -32,8 +31,7 @@ def pooled_estimates(study: Study, given: StudyAnswers, annotation: Annotation |
         if kept["digest"] == digest:
             outlook = Outlook(kept["parts"], kept["worth"], kept["freedom"])
             return Pooled(kept["estimate"], kept["low"], kept["high"], outlook)
-    with threadpool_limits(1):  # its vectors are too short to share out
-        pooled = pool(answers, prior)
+    pooled = pool(answers, prior)
     with suppress(OSError):  # a full disk must not hide the results
         settings.CACHE.mkdir(mode=0o700, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=settings.CACHE) as scratch:

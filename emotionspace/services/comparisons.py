@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Comparison, Space
 from emotionspace.selectors.groups import backgrounds, members, natural_split, question
@@ -40,8 +39,7 @@ def fit(
     one, other = members(answers, first), members(answers, second)
     if (one & other).any():
         raise Refusal(f"“{first}” and “{second}” overlap, and nobody can be in both groups.")
-    with threadpool_limits(1):
-        differences = groups.compare(given.answers, one, other, seed=SEED, progress=progress)
+    differences = groups.compare(given.answers, one, other, seed=SEED, progress=progress)
     result = vars(differences) | _spaces(differences.mean, norms.scale_names, space)
     result |= {
         "sizes": [int(one.sum()), int(other.sum())],

@@ -1,5 +1,6 @@
 """A study's features, as whatever learns from them takes them."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -24,14 +25,14 @@ from .features import describe_images
 if TYPE_CHECKING:
     from emotionspace.recognition.words import Embed, Words
 
-THREADS_FROM = 2000
+THREADS_FROM, MOST_THREADS = 2000, 8
 CHUNK_VALUES = 8_000_000
 MOTION_CLIPS = 500  # that the vocabulary of motion is learned from
 
 
 def threads_for(images: int) -> AbstractContextManager[object]:
-    """On small matrices, BLAS's threads mostly wait for each other: tenfold so when the cores are busy."""
-    return threadpool_limits(1 if images < THREADS_FROM else None)
+    """BLAS has one thread elsewhere, since only large matrices gain from more."""
+    return threadpool_limits(1 if images < THREADS_FROM else min(os.cpu_count() or 1, MOST_THREADS), "blas")
 
 
 class Pixels:

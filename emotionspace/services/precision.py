@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from django.db import transaction
-from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Precision, StoppingRule
 from emotionspace.selectors.annotations import annotation_of, results_version
@@ -36,15 +35,14 @@ def current_precision(study: Study, progress: Progress = silent) -> Precision:
         raise Refusal(f"“{study.name}” holds published means, which do not say how far raters agreed.")
     if not answers.stimuli:
         raise Refusal(f"“{study.name}” has no ratings on scales yet.")
-    with threadpool_limits(1):
-        result = vars(reliability(answers, seed=SEED)) | {
-            "margins": margins(norms, pooled_estimates(study, given, annotation))
-        }
-        # With pixels it takes several fits of the predictor, so it is measured when the study is annotated.
-        is_current = annotation and annotation.input_hash == norms.input_hash
-        with_pixels = getattr(annotation.content, "savings", None) if annotation and is_current else None
-        result["savings"] = with_pixels or savings(answers)
-        result["pixels"] = annotation is not None
+    result = vars(reliability(answers, seed=SEED)) | {
+        "margins": margins(norms, pooled_estimates(study, given, annotation))
+    }
+    # With pixels it takes several fits of the predictor, so it is measured when the study is annotated.
+    is_current = annotation and annotation.input_hash == norms.input_hash
+    with_pixels = getattr(annotation.content, "savings", None) if annotation and is_current else None
+    result["savings"] = with_pixels or savings(answers)
+    result["pixels"] = annotation is not None
     named = answers.rater >= 0
     grades = np.bincount(answers.rater[named], np.isfinite(answers.grades[named]).sum(axis=1))
     result |= {

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from django.db import transaction
-from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Computed, Recognition
 from emotionspace.recognition.ratings import FEWEST
@@ -37,21 +36,20 @@ def recognise_emotions(pixels: Pixels) -> list[Computed]:
         raise Refusal("Every vote is for the same emotion, so there is nothing to learn from the votes.")
     views, words, has_regions = pixels.views, lesson.words(), pixels.features == "encoder"
 
-    with threadpool_limits(1):
-        of_shares = lesson.answer(shares.shares_question(views, words))
-        of_shares["links"] = shares.vote_links(lesson.Y)
+    of_shares = lesson.answer(shares.shares_question(views, words))
+    of_shares["links"] = shares.vote_links(lesson.Y)
 
-        of_emotion = lesson.answer(attention.emotion_question(views, words, lesson.labels, has_regions))
-        of_emotion["top"], of_emotion["positive"] = attention.read_off(of_emotion["predicted"], lesson.labels)
-        if has_regions:
-            pixels.progress("Learning where to look", 0, 0)
-            network = attention.map_estimator(words).fit(lesson.inputs("regions"), lesson.Y)
-            of_emotion |= {f"attention_{name}": array for name, array in network.arrays().items()}
+    of_emotion = lesson.answer(attention.emotion_question(views, words, lesson.labels, has_regions))
+    of_emotion["top"], of_emotion["positive"] = attention.read_off(of_emotion["predicted"], lesson.labels)
+    if has_regions:
+        pixels.progress("Learning where to look", 0, 0)
+        network = attention.map_estimator(words).fit(lesson.inputs("regions"), lesson.Y)
+        of_emotion |= {f"attention_{name}": array for name, array in network.arrays().items()}
 
-        of_tags = lesson.answer(scenes.tag_question(views, words))
-        of_tags["applies"] = scenes.applies(np.nan_to_num(of_tags["predicted"]))
-        voted = pixels.ids.isin(votes.index)
-        of_tags["applies"][voted] = scenes.tags_of(votes.loc[pixels.ids[voted]].to_numpy())
+    of_tags = lesson.answer(scenes.tag_question(views, words))
+    of_tags["applies"] = scenes.applies(np.nan_to_num(of_tags["predicted"]))
+    voted = pixels.ids.isin(votes.index)
+    of_tags["applies"][voted] = scenes.tags_of(votes.loc[pixels.ids[voted]].to_numpy())
     return [lesson.recognition(*each) for each in (("shares", of_shares), ("emotion", of_emotion), ("tags", of_tags))]
 
 
@@ -69,8 +67,7 @@ def recognise_categories(pixels: Pixels) -> list[Computed]:
     question = category_question(pixels.views, lesson.words())
     if pixels.clips:
         question = question._replace(candidates=[*question.candidates, boosting_candidate(pixels.views)])
-    with threadpool_limits(1):
-        result = lesson.answer(question) | {"unlike": lesson.strangers()}
+    result = lesson.answer(question) | {"unlike": lesson.strangers()}
     return [lesson.recognition("category", result)]
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from django.db import transaction
-from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, EmotionRegions, Space
 from emotionspace.selectors.placed import placed_stimuli
@@ -30,8 +29,7 @@ def current_regions(space: Space, progress: Progress = silent) -> EmotionRegions
     if len(votes) != placed.rated:
         raise Refusal("The ratings changed while the regions were being fitted; try again.")
     points, values = coordinates(space, placed)[: placed.rated], placed.norms.mean[:, space.solution.columns]
-    with threadpool_limits(1):
-        zones = find_zones(points, values, votes, SEED, progress)
+    zones = find_zones(points, values, votes, SEED, progress)
     adjectives = [_adjectives(profile, space.scales) for profile in zones.profiles]
     words = {
         "names": [study.emotions[at] for at in zones.emotions] or _names(adjectives),

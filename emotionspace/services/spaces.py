@@ -1,7 +1,6 @@
 """Fitting, naming and bootstrapping a space."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from emotionspace.models import SEED, Bootstrap, Space
 from emotionspace.selectors.norms import answers_until, is_out_of_date, study_answers, study_norms
@@ -79,9 +78,8 @@ def bootstrapped(space: Space, progress: Progress = silent) -> Bootstrap:
     given = answers_until(study, space.last_response) if is_out_of_date(space) else study_answers(study)
     if given.norms.input_hash != space.input_hash:
         raise Refusal("The ratings of this analysis have changed, so it cannot be bootstrapped; analyse again.")
-    with threadpool_limits(1):
-        intervals = over_images(given.norms.mean, space.solution, seed=SEED, progress=progress)
-        regions = over_raters(given.answers, space.solution, seed=SEED, progress=progress)
+    intervals = over_images(given.norms.mean, space.solution, seed=SEED, progress=progress)
+    regions = over_raters(given.answers, space.solution, seed=SEED, progress=progress)
     result = vars(intervals) | {"regions": regions}
     bootstrap = Bootstrap.holding(result, space=space, options={}, input_hash=space.input_hash)
     if space.pk:

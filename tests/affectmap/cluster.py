@@ -33,7 +33,6 @@ def cluster(folder):
         "DJANGO_ALLOW_ASYNC_UNSAFE": "",  # which the browser tests set
         "AWS_EC2_METADATA_DISABLED": "true",
         "DJANGO_SETTINGS_MODULE": "affectmap.settings",
-        "OMP_NUM_THREADS": "1",
     }
 
     def own(name):

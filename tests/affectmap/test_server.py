@@ -114,6 +114,14 @@ def test_the_web_process_starts_without_scikit_learn(tmp_path):
     assert run(sys.executable, "-c", code, AFFECTMAP_DATA=str(tmp_path)) == "False\n"
 
 
+@pytest.mark.parametrize(
+    "start", ["import affectmap.wsgi", "from affectmap import cli, workers as w; w.start_django()"]
+)
+def test_numpy_loads_after_its_threads_are_limited(tmp_path, start):
+    code = f"{start}; import threadpoolctl; print({{each['num_threads'] for each in threadpoolctl.threadpool_info()}})"
+    assert run(sys.executable, "-c", code, AFFECTMAP_DATA=str(tmp_path), OPENBLAS_NUM_THREADS="2") == "{1}\n"
+
+
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path)  # by way of the source archive
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
