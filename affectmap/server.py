@@ -94,7 +94,7 @@ def _keep_house() -> None:
     from emotionspace.selectors.estimates import delete_unused_estimates
     from emotionspace.tasks import watch_stopping_rules
     from jobs.files import delete_old_files
-    from jobs.tasks import offer_waiting_jobs, revive_dead_jobs
+    from jobs.tasks import delete_old_messages, offer_waiting_jobs, revive_dead_jobs
     from retrieval.selectors.looks import delete_unused_looks
     from surveys.services.deleting import purge_deleted_studies
 
@@ -103,6 +103,7 @@ def _keep_house() -> None:
         offer_waiting_jobs,
         watch_stopping_rules,
         delete_old_files,
+        delete_old_messages,
         delete_unused_looks,
         delete_unused_estimates,
         purge_deleted_studies,

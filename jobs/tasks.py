@@ -18,6 +18,7 @@ from django.db.models.functions import Coalesce, Now
 from django.utils.module_loading import import_string
 from django_tasks import task
 from django_tasks.base import Task
+from django_tasks_db.models import DBTaskResult
 
 from .errors import Refusal
 from .models import ACTIVE, Job
@@ -82,6 +83,11 @@ def offer_waiting_jobs() -> None:
     for job in waiting.order_by("created"):
         if waiting.filter(pk=job.pk).update(heartbeat=Now()):
             offer(run, str(job.pk))
+
+
+def delete_old_messages() -> None:
+    """The queue in the database keeps each one for ever, and chores send thousands a day."""
+    DBTaskResult.objects.finished().filter(finished_at__lt=Now() - OFFERED_AGAIN_AFTER).delete()
 
 
 def offer(message: Task, job_id: str) -> None:

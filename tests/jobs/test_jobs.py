@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
 
 from jobs import tasks
 from jobs.errors import Refusal
@@ -64,3 +65,15 @@ def test_a_queued_job_can_be_cancelled(signed_in, owner):
     signed_in.post(job.get_absolute_url())
     tasks.run.call(str(job.pk))
     assert Job.objects.values_list("status", "attempts").get() == ("cancelled", 0)
+
+
+def test_only_messages_that_were_dealt_with_long_ago_are_deleted(owner, settings):
+    settings.TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+    for _ in range(3):
+        start(owner)
+    old, recent, waiting = DBTaskResult.objects.all()
+    old.set_successful(None)
+    DBTaskResult.objects.exclude(finished_at=None).update(finished_at=timezone.now() - timedelta(hours=1))
+    recent.set_successful(None)
+    tasks.delete_old_messages()
+    assert set(DBTaskResult.objects.all()) == {recent, waiting}
