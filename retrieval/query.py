@@ -4,6 +4,7 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from jobs.errors import Refusal, listing
@@ -72,6 +73,11 @@ class Vocabulary:
             return high_word if high else f"not {high_word}"
         other, word = (low_word, high_word) if high else (high_word, low_word)
         return word if self._meanings[_key(word)] == [(position, 1 if high else -1)] else f"{other}|{word}"
+
+    @cached_property
+    def ends(self) -> list[tuple[str, str]]:
+        """The searches for the low and the high end of each scale."""
+        return [(self.term_for(at, False), self.term_for(at, True)) for at in range(len(self._scales))]
 
     def label(self, term: Term) -> str:
         if isinstance(term.meaning, int):

@@ -44,7 +44,7 @@ class Members:
         return rows[np.argsort(-score[rows], kind="stable")[:count]]
 
 
-_MEMBERS: Latest[Members] = Latest(8)
+_MEMBERS: Latest[Members | None] = Latest(8)
 
 
 def members_of(regions: EmotionRegions) -> Members:
@@ -54,10 +54,14 @@ def members_of(regions: EmotionRegions) -> Members:
 
 def stored_members(study: Study) -> Members | None:
     """By the regions of the latest space, if they have been fitted. It never fits them."""
-    latest = Space.objects.filter(study=study).order_by("-pk").values("pk")[:1]
-    if not (regions := EmotionRegions.objects.filter(space__in=latest).first()):
+    if not (pk := study.spaces.order_by("-pk").values_list("emotion_regions", flat=True).first()):
         return None
-    return _MEMBERS.get(study, (regions.pk, results_version(study)), lambda: members_of(regions))
+
+    def read() -> Members | None:
+        regions = EmotionRegions.objects.filter(pk=pk).first()  # newer ones may just have replaced them
+        return members_of(regions) if regions else None
+
+    return _MEMBERS.get(study, (pk, results_version(study)), read)
 
 
 def votes_by_row(study: Study) -> Floats:

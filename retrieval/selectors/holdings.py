@@ -64,7 +64,7 @@ class Holdings:
 
     def rows(self, ids: Sequence[int]) -> Integers:
         """Of those of these stimuli that can be found, in the order given."""
-        rows = self._ids.get_indexer(pd.Index(ids, dtype=np.int64))
+        rows = self._ids.get_indexer(pd.Index(ids, dtype=np.int64)) if len(ids) else np.empty(0, np.intp)
         return rows[rows >= 0]
 
     def feature(self, word: int) -> Feature:

@@ -89,7 +89,7 @@ def search(
     z = {word: (values[word] - each.centre) / (each.sd or np.inf) for word, each in features.items()}
     words = [(term, term.meaning) for term in scoring.terms if isinstance(term.meaning, int)]
     reasons = [
-        Reason(label(term), np.sign(term.weight) * z[word], values[word], holdings.is_share(word))
+        Reason(_beside_value(catalogue, term), np.sign(term.weight) * z[word], values[word], holdings.is_share(word))
         for term, word in words
     ]
     reasons += [Reason(name, part[rows].astype(float)) for name, part in scoring.others.items()]
@@ -148,6 +148,13 @@ def _named(wanted: str, names: Iterable[str], kind: str) -> list[str]:
         return found
     known = f"there are {listing(filter(None, names))}" if any(names) else "it has none"
     raise Refusal(f"The study has no {kind} “{wanted}”; {known}.")
+
+
+def _beside_value(catalogue: Catalogue, term: Term) -> str:
+    """Beside a value of 2, “not beauty” would read as two points of ugliness."""
+    assert isinstance(term.meaning, int)
+    low, high = catalogue.holdings.words[term.meaning]
+    return catalogue.vocabulary.label(term) if low or term.weight > 0 else f"low {high}"
 
 
 def _in_units(

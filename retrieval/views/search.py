@@ -1,12 +1,14 @@
 """The Search tab. The URL holds the whole search, so Back undoes a mark and a link shares it."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.vary import vary_on_headers
 
@@ -23,7 +25,7 @@ from retrieval.wishes import MOST_AMONG, Wish
 from surveys.access import Request, member
 from surveys.models import Study
 from surveys.spreadsheets import csv_download
-from surveys.templatetags.pages import fixed, percent
+from surveys.templatetags.pages import clock, fixed, percent
 
 PAGE, MOST_SHOWN = 24, 1200
 ON_THE_MAP = 50
@@ -64,9 +66,8 @@ def search_page(request: Request, study: Study) -> HttpResponse:
         context |= {"problem": str(refusal), "spellings": _spellings(catalogue, context["wish"], refusal)}
     if request.headers.get("HX-Target") == "results":
         return render(request, "retrieval/search.html#results", context)
-    others = replace(context["wish"], query="", marks={}).address()
     context |= _choices(study, catalogue) | {
-        "others": f"&{others}" * bool(others),
+        "adjectives": _adjectives(catalogue, context["wish"]),
         "saved": saved_searches(study, request.user),
         "senses": _described(catalogue, senses),
     }
@@ -74,9 +75,8 @@ def search_page(request: Request, study: Study) -> HttpResponse:
 
 
 def _choices(study: Study, catalogue: Catalogue) -> dict[str, Any]:
-    words, term_for = catalogue.holdings.words, catalogue.vocabulary.term_for
     return {
-        "ends": [[term_for(position, high) for high in (False, True)] for position in range(len(words))],
+        "ends": catalogue.vocabulary.ends,
         "groups": [] if study.is_public_view else [(each, each.replace("=", ": ", 1)) for each in catalogue.groups],
         "categories": [name for name in catalogue.categories.categories[:MOST_CHOICES] if name],
         "has_predictions": catalogue.has_unrated,
@@ -85,6 +85,19 @@ def _choices(study: Study, catalogue: Catalogue) -> dict[str, Any]:
         "tags": list(catalogue.tags),
         "looks": catalogue.looks,
     }
+
+
+def _adjectives(catalogue: Catalogue, wish: Wish) -> str:
+    ends = tuple(catalogue.vocabulary.ends)
+    current = wish.query * any(wish.query in pair for pair in ends)
+    return _render_adjectives(ends, current, replace(wish, query="", marks={}).address(), bool(wish))
+
+
+@lru_cache(maxsize=128)
+def _render_adjectives(ends: tuple[tuple[str, str], ...], current: str, options: str, is_compact: bool) -> str:
+    """They seldom change from one search to the next, and would take longer than searching a million images."""
+    context = {"ends": ends, "current": current, "options": options, "is_compact": is_compact}
+    return render_to_string("retrieval/adjectives.html", context)
 
 
 def _results(study: Study, catalogue: Catalogue, wish: Wish, results: Results, top: int) -> dict[str, Any]:
@@ -103,7 +116,7 @@ def _results(study: Study, catalogue: Catalogue, wish: Wish, results: Results, t
 
     hits = cards(results.hits)
     for hit, *reasons in zip(hits, *(_bars(study, each) for each in results.reasons), strict=True):
-        hit["reasons"] = reasons
+        hit |= {"reasons": reasons, "id": str(hit["id"])} | _facts(study, hit)
     holdings = catalogue.holdings
     return {
         "results": results,
@@ -122,7 +135,18 @@ def _results(study: Study, catalogue: Catalogue, wish: Wish, results: Results, t
     }
 
 
-def _bars(study: Study, reason: Reason) -> list[tuple[str, str, int]]:
+def _facts(study: Study, hit: dict[str, Any]) -> dict[str, str]:
+    """Where a hit leads, and what is said of it. Only a moment has `seconds`."""
+    is_rated, url = hit["rated"] and hit["n"] != 0, hit["url"]
+    badge = "" if is_rated else "Predicted, unlike the rated" if hit["unlike"] else "Predicted"
+    if "seconds" in hit:
+        page, picture = f"{url}profile/?at={hit['seconds']}", f"{url}keyframes/{hit['keyframe']}"
+        return {"page": page, "picture": picture, "badge": badge, "basis": f"at {clock(hit['seconds'])}"}
+    basis = "" if not is_rated else "rated" if study.published_means or not hit["n"] else f"n = {hit['n']}"
+    return {"page": f"{url}profile/", "picture": f"{url}thumbnail", "badge": badge, "basis": basis}
+
+
+def _bars(study: Study, reason: Reason) -> list[dict[str, object]]:
     """For each hit: the label, its value if it has one, and where its bar ends, as a percentage."""
     ends = (50 + 50 * np.nan_to_num(reason.z / FULL_BAR).clip(-1, 1)).round().astype(int).tolist()
     values = (
@@ -130,7 +154,10 @@ def _bars(study: Study, reason: Reason) -> list[tuple[str, str, int]]:
         if reason.values is None
         else [percent(each) if reason.is_share else fixed(each, study.places) for each in reason.values]
     )
-    return [(reason.label, value, end) for value, end in zip(values, ends, strict=True)]
+    return [
+        {"label": reason.label, "value": value, "end": f"{end}%", "is_against": end < 50}
+        for value, end in zip(values, ends, strict=True)
+    ]
 
 
 def _weights(catalogue: Catalogue, weights: dict[int, float]) -> list[tuple[str, float]]:

@@ -58,9 +58,9 @@ def names(client, study, address):
 def test_each_hit_says_why_it_matched(rated, signed_in):
     page = signed_in.get(reverse("search", args=[rated.pk]), {"q": "warm, not hard"})
     best = page.context["hits"][0]
-    (warm, warmth, far), (soft, hardness, also_far) = best["reasons"]
+    (warm, warmth, *_), (soft, hardness, *_) = (bar.values() for bar in best["reasons"])
     means = rated.means.loc[best["name"]]
-    assert (warm, soft, best["n"]) == ("warm", "soft", 2) and min(far, also_far) > 50
+    assert (warm, soft, best["n"]) == ("warm", "soft", 2) and not any(bar["is_against"] for bar in best["reasons"])
     assert [warmth, hardness] == [f"{means[name]:.2f}".replace("-", "−") for name in ("cold|warm", "soft|hard")]
 
 
