@@ -6,17 +6,15 @@ tuning happens inside the training folds. Brackets hold 95% bootstrap intervals 
 The ratings are by Kurdi, Lozano and Banaji 2017, Brielmann and Pelli 2019 (beauty), and Filip et al. 2025.
 """
 
-import argparse
 import re
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.options import data_parser
 from benchmarks.rated_images import RatedImages, load
 from emotionspace.recognition.agreement import TOP, coincidence, correlations, coverage, profiles
 from emotionspace.recognition.duplicates import near_duplicates
@@ -144,10 +142,7 @@ def suggestions(data: RatedImages, words: Words) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds oasis/ and materials/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
-    arguments = parser.parse_args()
+    arguments = data_parser(__doc__, "oasis/ and materials/").parse_args()
     for name, measure in [("oasis", photographs), ("materials", materials)]:
         data = load(arguments.data / name, arguments.cache)
         scales = [high for _, high in data.ratings.scales]
@@ -165,5 +160,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):  # as the product does for studies of this size
+    with threadpool_limits(1):  # as in the product
         main()

@@ -7,15 +7,13 @@ The ratings are by Kurdi, Lozano and Banaji 2017, Brielmann and Pelli 2019 (beau
 Reasoning Lab.
 """
 
-import argparse
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.human_ratings import read
+from benchmarks.options import data_parser
 from benchmarks.rated_images import describe
 from emotionspace.recognition.duplicates import near_duplicates
 from emotionspace.recognition.priors import pixel_prior
@@ -37,9 +35,7 @@ def cell(saving: Saving | None) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds oasis/ and textures/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
+    parser = data_parser(__doc__, "oasis/ and textures/")
     parser.add_argument("--splits", type=int, default=4)
     arguments = parser.parse_args()
     print("| Ratings an image | Without pixels | With pixels | Pixels shuffled | Target |\n|---|---|---|---|---|")
@@ -58,5 +54,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):  # as the product does for studies of this size
+    with threadpool_limits(1):  # as in the product
         main()

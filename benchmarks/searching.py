@@ -6,16 +6,14 @@ Run as `python -m benchmarks.searching DATA_FOLDER`. Images are ranked by held-o
 The ratings are by Kurdi, Lozano and Banaji 2017, Brielmann and Pelli 2019 (beauty), and Filip et al. 2025.
 """
 
-import argparse
 import re
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks import searchers
+from benchmarks.options import data_parser
 from benchmarks.predicting import held_out, show
 from benchmarks.rated_images import load
 from benchmarks.searchers import Searcher, highest
@@ -109,10 +107,7 @@ def wishes_for_subjects(images: Collection, rated: Floats, names: list[str]) -> 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds oasis/ and materials/")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "affectmap-benchmark-features")
-    arguments = parser.parse_args()
+    arguments = data_parser(__doc__, "oasis/ and materials/").parse_args()
     for name, target in [("oasis", ".99"), ("materials", ".91")]:
         data, embed = load(arguments.data / name, arguments.cache), TextEncoder().encode
         print(f"{name}: {len(data.names)} images")
@@ -128,5 +123,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):  # as the product does for studies of this size
+    with threadpool_limits(1):  # as in the product
         main()

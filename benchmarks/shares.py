@@ -131,5 +131,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):  # as the product does for studies of this size
+    with threadpool_limits(1):  # as in the product
         main()
