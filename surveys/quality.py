@@ -73,8 +73,8 @@ def flags(people: pd.DataFrame, lines: int, span: float) -> list[list[str]]:
         if person["skipped"] > person["responses"]:
             found.append(f"Skipped {person['skipped']} of {counted(person['skipped'] + person['responses'], 'image')}")
         if person["seconds"] < fastest:
-            typical = f", against a typical {seconds:.1f} s" if seconds > 0 else ""
-            found.append(f"Fast: {person['seconds']:.1f} s an image{typical}")
+            why = f"against a typical {seconds:.1f} s" if seconds > fastest else f"where reading takes {fastest:.1f} s"
+            found.append(f"Fast: {person['seconds']:.1f} s an image, {why}")
         own, usual = person["agreement"], person["typical_agreement"]
         if usual > LEAST_CONSENSUS and own < usual * SHARE_OF_TYPICAL:
             found.append(f"Low agreement with others: r = {own:z.2f}, against a typical {usual:.2f}")

@@ -63,6 +63,8 @@ def outlook(forecast: Forecast) -> str:
         return f"No study of a feasible size would bring {what} to ±{margin:g}."
     needed = counted(int(np.nanmax(forecast.needed)), "rating")
     rest = f"about {counted(forecast.raters, 'more rater')}" if forecast.raters else "every image has them"
+    if forecast.raters and forecast.unrated:
+        rest += f", counting the {counted(forecast.unrated, 'image')} that nobody has rated"
     return f"{what.capitalize()} reach ±{margin:g} on every scale at {needed} an image: {rest}."
 
 

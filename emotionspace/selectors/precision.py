@@ -23,6 +23,7 @@ class Forecast:
     margin_now: Floats
     needed: Floats  # ratings an image
     raters: int | None  # still needed; None if that cannot be told, or no study could reach the margin
+    unrated: int  # images that nobody has rated yet, and that those raters are also for
 
 
 def precision_of(study: Study) -> Precision | None:
@@ -42,15 +43,16 @@ def forecast(precision: Precision, margin: float, pooled: bool) -> Forecast:
     """A study that is collected here is dealt out by its design; an imported one, as its raters were."""
     content, study = precision.content, precision.study
     table, n, grades_each = content.margins[int(pooled)], content.n, content.grades_each
+    unrated = content.waiting * (study.status != Study.Status.DRAFT)
     needed = ratings_needed(table, margin)
     if study.status != Study.Status.DRAFT:
-        n = np.pad(n, ((0, content.waiting), (0, 0)))
+        n = np.pad(n, ((0, unrated), (0, 0)))
         grades_each = min(study.design.per_participant, len(n)) * n.shape[1]
     is_known = not np.isnan(needed).all() and not np.isinf(needed).any()
     # Every participant here answers every scale, so the neediest scale decides for all.
     wanted = np.full_like(needed, np.nanmax(needed)) if is_known and study.status != Study.Status.DRAFT else needed
     raters = raters_needed(n, wanted, grades_each) if is_known else None
-    return Forecast(margin, pooled, margin_at(table, content.ratings_per_image), needed, raters)
+    return Forecast(margin, pooled, margin_at(table, content.ratings_per_image), needed, raters, unrated)
 
 
 def enough_ratings(precision: Precision, rule: StoppingRule) -> int | None:

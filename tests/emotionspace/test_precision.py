@@ -12,6 +12,7 @@ from emotionspace.tasks import watch_stopping_rules
 from jobs.models import Job
 from surveys.models import Study
 from tests.participant import Visitor
+from tests.samples import write_images
 
 
 def test_the_table_and_the_page_hold_the_planted_variances(affectmap, import_panel, signed_in):
@@ -34,6 +35,14 @@ def test_the_forecast_from_a_pilot_comes_true(affectmap, import_panel):
     norms = affectmap.table("table", "Panel", "norms")
     assert np.mean(np.abs(norms["mean"] - import_panel.truth.to_numpy().ravel()) <= margin) > 0.9
     assert "every image has them" in affectmap("precision", "Panel", "--margin", 2 * margin)
+
+
+def test_the_forecast_says_when_its_raters_are_for_images_that_nobody_has_rated(affectmap, import_panel, tmp_path):
+    study = import_panel(raters=10)
+    affectmap("add", "Panel", write_images(tmp_path / "new", ["a.png", "b.png"]))
+    assert "every image has them" in affectmap("precision", "Panel", "--margin", 2)
+    Study.objects.filter(pk=study.pk).update(status=Study.Status.CLOSED)
+    assert "raters, counting the 2 images that nobody has rated" in affectmap("precision", "Panel", "--margin", 2)
 
 
 @pytest.mark.parametrize(
