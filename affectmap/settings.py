@@ -115,7 +115,9 @@ if not database:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder.private_file(DATA / "affectmap.sqlite3")}
 if database["ENGINE"].endswith("sqlite3"):
     # Writers queue instead of failing, an acknowledged answer is on disk, and an erased one is overwritten.
-    pragmas = ["journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "cache_size=-64000"]
+    pragmas = ["journal_mode=WAL", "synchronous=FULL", "secure_delete=ON"]
+    # A large import needs a large cache, but a server's threads should not each fill one.
+    pragmas += ["cache_size=-64000", "soft_heap_limit=100000000"]
     commands = ";".join(f"PRAGMA {pragma}" for pragma in pragmas)
     database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": commands}
 if ON_POSTGRESQL:
