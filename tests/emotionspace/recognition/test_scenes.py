@@ -202,8 +202,9 @@ def test_calibration_finds_the_planted_temperature_and_ignores_noise(rng):
 
 @pytest.mark.parametrize("estimator", [BagOfWords(), BagOfWords(semantic=True), BagOfTopics()])
 def test_labels_that_mean_nothing_earn_no_confidence(rng, estimator):
-    X = rng.random((60, WIDTH), np.float32)
-    assert estimator.fit(X[:40], np.eye(2)[np.arange(40) % 2]).predict_proba(X[40:]).max(axis=1).mean() < 0.7
+    """On pure noise, rounding alone moves one study's confidence by a few points, so this averages six."""
+    studies, Y = (rng.random((60, WIDTH), np.float32) for _ in range(6)), np.eye(2)[np.arange(40) % 2]
+    assert np.mean([estimator.fit(X[:40], Y).predict_proba(X[40:]).max(axis=1) for X in studies]) < 0.65
 
 
 def test_fitting_names_help_a_small_study_and_meaningless_ones_do_not_harm_a_larger(rng):
